@@ -1,0 +1,74 @@
+package dberr
+
+// Code is a database error number.
+type Code int
+
+// Errors in values and rows.
+const (
+	NumericOverflow       Code = 2616
+	NumericOverflowColumn Code = 2617
+	DivisionByZero        Code = 2618
+	BadCharacter          Code = 2620
+	BadCharacterColumn    Code = 2621
+	InvalidDate           Code = 2665
+	InvalidDateColumn     Code = 2666
+	RecordLength          Code = 2673
+	LoadOverflow          Code = 2683
+	LoadBadCharacter      Code = 2679
+	LoadNull              Code = 2689
+	DuplicateKey          Code = 2801
+	DuplicateRow          Code = 2802
+	BadFormat             Code = 3530
+	NotANumber            Code = 3535
+	NullInNotNull         Code = 3604
+	MissingValue          Code = 3811
+	CheckViolation        Code = 5317
+	Untranslatable        Code = 6706
+	InvalidTime           Code = 6758
+	InvalidTimestamp      Code = 6760
+)
+
+// Errors in statements and objects.
+const (
+	NoObjectAccess   Code = 3523
+	NoDatabaseAccess Code = 3524
+	PermInvalid      Code = 3541
+	DatabaseNotEmpty Code = 3552
+	Syntax           Code = 3706
+	NoSuchDatabase   Code = 3802
+	TableExists      Code = 3803
+	NoSuchObject     Code = 3807
+	TooFewValues     Code = 3812
+	TooManyValues    Code = 3813
+	DatabaseExists   Code = 5612
+	NoSuchColumn     Code = 5628
+	BadLogon         Code = 8017
+)
+
+// Errors in loads.
+const (
+	RestartInconsistent Code = 2554
+	TooManyLoads        Code = 2633
+	ErrorTablesExist    Code = 2634
+	ErrorTablesInvalid  Code = 2635
+	TableNotEmpty       Code = 2636
+	DatabaseFull        Code = 2644
+	BeingLoaded         Code = 2652
+)
+
+// Errors that only ampsim raises, numbered clear of the real system's.
+const (
+	NotSupported Code = 20001
+	// Unavailable means that a node was down or the cluster epoch moved on. The request can be repeated.
+	Unavailable Code = 20002
+	// Fenced means that another client has taken the job over, or that the job is gone.
+	Fenced Code = 20003
+	// GaveUp means that a wait reached its deadline.
+	GaveUp Code = 20004
+	// Internal means that a node failed at something that should work.
+	Internal Code = 20005
+	// LimitExceeded means that input is past a stated limit of size or nesting.
+	LimitExceeded Code = 20006
+	// MalformedRecord means that a record does not fit its layout.
+	MalformedRecord Code = 20007
+)

@@ -1,0 +1,80 @@
+// Package row is the one encoding of rows, on disk and on the BYNET.
+//
+// A row is its cells, one after another. A cell is a header and a payload: header 0 is NULL,
+// 1 to 254 is the payload's length plus one, and 255 is followed by a little-endian uint32 length.
+// Rows can therefore be walked, cut and joined without their types. Package types gives payloads
+// their meaning.
+package row
+
+import (
+	"encoding/binary"
+	"io"
+)
+
+// Row is an encoded row. Cells missing from its end are NULL.
+type Row []byte
+
+// MaxSize is the largest row that a table stores.
+const MaxSize = 1 << 20
+
+const (
+	nullHeader = 0
+	longHeader = 255
+)
+
+// AppendNull appends a NULL cell.
+func AppendNull(r Row) Row { return append(r, nullHeader) }
+
+// AppendCell appends a cell that holds payload.
+func AppendCell(r Row, payload []byte) Row {
+	if len(payload) < longHeader-1 {
+		r = append(r, byte(len(payload)+1))
+	} else {
+		r = binary.LittleEndian.AppendUint32(append(r, longHeader), uint32(len(payload)))
+	}
+	return append(r, payload...)
+}
+
+// Cut returns the first cell's payload, which is nil only for NULL, and the cells after it.
+func (r Row) Cut() (payload []byte, rest Row) {
+	if len(r) == 0 {
+		return nil, nil
+	}
+	switch header := int(r[0]); header {
+	case nullHeader:
+		return nil, r[1:]
+	case longHeader:
+		end := 5 + int(binary.LittleEndian.Uint32(r[1:]))
+		return r[5:end], r[end:]
+	default:
+		return r[1:header], r[header:]
+	}
+}
+
+// Reader is a stream of rows.
+type Reader interface {
+	// Next returns a row that is valid until the next call, or io.EOF after the last.
+	Next() (Row, error)
+}
+
+// Batch is rows packed for one message or one write: each is its uvarint length, then its bytes.
+type Batch []byte
+
+// Append adds a row to the batch.
+func (b Batch) Append(r Row) Batch {
+	return append(binary.AppendUvarint(b, uint64(len(r))), r...)
+}
+
+// Next takes the first row off the batch.
+func (b *Batch) Next() (Row, error) {
+	if len(*b) == 0 {
+		return nil, io.EOF
+	}
+	size, n := binary.Uvarint(*b)
+	if n <= 0 || size > uint64(len(*b)-n) {
+		return nil, io.ErrUnexpectedEOF
+	}
+	r := Row((*b)[n : n+int(size)])
+	*b = (*b)[n+int(size):]
+	return r, nil
+}
