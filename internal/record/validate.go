@@ -1,0 +1,144 @@
+package record
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"ampsim/internal/catalog"
+	"ampsim/internal/dberr"
+	"ampsim/internal/types"
+)
+
+// The limits on records and layouts.
+const (
+	// BlockSize is the most bytes in a block, unless it holds a single record.
+	BlockSize = 64000
+	// MaxSize is the most bytes in a record, with its framing.
+	MaxSize = 1 << 20
+	// MaxFields is the most fields in a layout.
+	MaxFields = 2550
+	// MaxFieldSize is the most bytes in a string field.
+	MaxFieldSize = 64000
+	// MaxDelimiter is the most characters in a delimiter or a quote.
+	MaxDelimiter = 10
+
+	maxPrecision     = 38
+	maxSecondsDigits = 6
+)
+
+var formatNames = []string{Formatted: "FORMATTED", Unformatted: "UNFORMATTED", Binary: "BINARY", Text: "TEXT", VarText: "VARTEXT"}
+
+func (f Format) String() string { return nameOf(formatNames, f) }
+
+func nameOf[T ~uint8](names []string, n T) string {
+	if int(n) < len(names) {
+		return names[n]
+	}
+	return fmt.Sprint("number ", uint8(n))
+}
+
+// Validate refuses a layout that no record could be read by.
+func (l Layout) Validate() error {
+	switch {
+	case l.Format > VarText:
+		return dberr.Unsupported("Record format %s", l.Format)
+	case l.Charset > Latin1252:
+		return dberr.Unsupported("Character set %s", l.Charset)
+	case len(l.Fields) == 0:
+		return dberr.New(dberr.Syntax, "The record has no fields.").WithWayOut("Name them with DEFINE.")
+	case len(l.Fields) > MaxFields:
+		return dberr.New(dberr.LimitExceeded, "The record has %d fields; the limit is %d.", len(l.Fields), MaxFields)
+	}
+	seen := make(map[string]bool, len(l.Fields))
+	for _, f := range l.Fields {
+		name := catalog.Fold(f.Name)
+		if seen[name] {
+			return dberr.New(dberr.Syntax, "Field %s is defined twice.", f.Name).WithWayOut("Rename one of them.")
+		}
+		seen[name] = true
+		if err := f.validate(l.Format); err != nil {
+			return err
+		}
+	}
+	if l.Format == VarText {
+		return l.withDefaults().validateVarText()
+	}
+	return nil
+}
+
+func (f Field) validate(format Format) error {
+	t := f.Type
+	if format == VarText && t.Kind != types.VarChar && t.Kind != types.VarByte {
+		return dberr.New(dberr.Syntax, "Field %s is not VARCHAR or VARBYTE, as every VARTEXT field must be.", f.Name).
+			WithWayOut("DEFINE it as VARCHAR(n); the text is converted to the column's type.")
+	}
+	within := func(what string, n, least, most int) error {
+		if n < least || n > most {
+			return dberr.New(dberr.Syntax, "The %s of field %s is %d; it must be from %d to %d.", what, f.Name, n, least, most)
+		}
+		return nil
+	}
+	switch t.Kind {
+	case types.Char, types.VarChar, types.Byte, types.VarByte:
+		return within("length", t.Length, 1, MaxFieldSize)
+	case types.Decimal:
+		return cmp.Or(within("precision", t.Precision, 1, maxPrecision), within("scale", t.Scale, 0, t.Precision))
+	case types.Time, types.Timestamp:
+		return within("precision", t.Scale, 0, maxSecondsDigits)
+	case types.ByteInt, types.SmallInt, types.Integer, types.BigInt, types.Number, types.Float, types.Date:
+		return nil
+	}
+	return dberr.New(dberr.Syntax, "Field %s has no data type.", f.Name)
+}
+
+// withDefaults fills in the VARTEXT options that a script left out.
+func (l Layout) withDefaults() Layout {
+	l.Delimiter = cmp.Or(l.Delimiter, "|")
+	l.OpenQuote = cmp.Or(l.OpenQuote, `"`)
+	l.CloseQuote = cmp.Or(l.CloseQuote, l.OpenQuote)
+	l.TrimChar = cmp.Or(l.TrimChar, " ")
+	return l
+}
+
+func (l Layout) validateVarText() error {
+	switch {
+	case l.Indicators:
+		return dberr.New(dberr.Syntax, "INDICATORS cannot be used with VARTEXT.").WithWayOut("Leave it out: an empty field is NULL.")
+	case utf8.RuneCountInString(l.TrimChar) != 1:
+		return dberr.New(dberr.Syntax, "TRIM takes one character, not %q.", l.TrimChar)
+	}
+	for _, mark := range []string{l.Delimiter, l.OpenQuote, l.CloseQuote} {
+		if utf8.RuneCountInString(mark) > MaxDelimiter {
+			return dberr.New(dberr.LimitExceeded, "A delimiter or quote has at most %d characters; %.40q has more.", MaxDelimiter, mark)
+		}
+		if strings.ContainsAny(mark, "\r\n") {
+			return dberr.New(dberr.Syntax, "A delimiter or quote cannot hold a line end, as %q does.", mark)
+		}
+	}
+	for _, quote := range []string{l.OpenQuote, l.CloseQuote} {
+		if l.Quoting != QuoteNo && (strings.Contains(quote, l.Delimiter) || strings.Contains(l.Delimiter, quote)) {
+			return dberr.New(dberr.Syntax, "The quote %q cannot be told from the delimiter %q.", quote, l.Delimiter)
+		}
+	}
+	return nil
+}
+
+// utf8Width is the bytes that a UTF8 layout declares for each character.
+const utf8Width = 3
+
+// FieldsOf returns the fields that `INSERT t.*` defines: one for each column, with its name and type.
+// With VARTEXT, Validate accepts them only if every column is VARCHAR or VARBYTE.
+func FieldsOf(table *catalog.Table, layout Layout) []Field {
+	fields := make([]Field, len(table.Columns))
+	for i, column := range table.Columns {
+		t := column.Type
+		t.Latin, t.Uppercase, t.CaseSpecific = false, false, false
+		if layout.Charset == UTF8 && (t.Kind == types.Char || t.Kind == types.VarChar) {
+			t.Length = min(t.Length*utf8Width, MaxFieldSize)
+		}
+		fields[i] = Field{Name: column.Name, Type: t}
+	}
+	return fields
+}
