@@ -25,7 +25,10 @@ const (
 	CheckViolation        Code = 5317
 	Untranslatable        Code = 6706
 	InvalidTime           Code = 6758
+	ByteConversion        Code = 3532
+	InvalidOperation      Code = 5407
 	InvalidTimestamp      Code = 6760
+	DateTimeOverflow      Code = 7454
 )
 
 // Errors in statements and objects.
