@@ -48,6 +48,17 @@ const (
 	BadLogon         Code = 8017
 )
 
+// Errors in the meaning of a statement.
+const (
+	BadArgument        Code = 2662
+	NotGrouped         Code = 3504
+	ColumnRepeated     Code = 3560
+	MisplacedAggregate Code = 3569
+	BadPosition        Code = 3637
+	TypeMismatch       Code = 3800
+	DDLNotLast         Code = 3932
+)
+
 // Errors in loads.
 const (
 	RestartInconsistent Code = 2554
