@@ -1,0 +1,155 @@
+package syntax
+
+import (
+	"ampsim/internal/types"
+	"ampsim/parsing-engine/scan"
+)
+
+const (
+	maxStringLength = 64000
+	maxDigits       = 38
+	maxFraction     = 6
+	maxFloatBits    = 54
+)
+
+var typeNames = map[string]types.Kind{
+	"BYTEINT": types.ByteInt, "SMALLINT": types.SmallInt, "INTEGER": types.Integer, "INT": types.Integer,
+	"BIGINT": types.BigInt, "DECIMAL": types.Decimal, "DEC": types.Decimal, "NUMERIC": types.Decimal,
+	"NUMBER": types.Number, "FLOAT": types.Float, "REAL": types.Float, "DOUBLE": types.Float,
+	"CHAR": types.Char, "CHARACTER": types.Char, "VARCHAR": types.VarChar, "LONG": types.VarChar,
+	"BYTE": types.Byte, "VARBYTE": types.VarByte,
+	"DATE": types.Date, "ANSIDATE": types.Date, "INTEGERDATE": types.Date,
+	"TIME": types.Time, "TIMESTAMP": types.Timestamp,
+}
+
+func (p parser) atType() bool {
+	return typeNames[p.Peek().Keyword()] != types.Null && !p.At("CHARACTER SET")
+}
+
+func (p parser) dataType() types.Type {
+	p.refuseAfter("The type ", unbuiltTypes...)
+	if !p.atType() {
+		p.Expected("a data type")
+	}
+	name := p.Next().Keyword()
+	t := types.Type{Kind: typeNames[name]}
+	if t.Kind == types.Char && p.Accept("VARYING") {
+		t.Kind = types.VarChar
+	}
+	switch {
+	case name == "DOUBLE":
+		p.Expect("PRECISION")
+	case name == "FLOAT":
+		p.size("the precision", 1, maxFloatBits, 0)
+	case name == "LONG":
+		p.Expect("VARCHAR")
+		t.Length = maxStringLength
+	case t.Kind == types.Char || t.Kind == types.Byte:
+		t.Length = p.size("the length", 1, maxStringLength, 1)
+	case t.Kind == types.VarChar || t.Kind == types.VarByte:
+		if t.Length = p.size("the length", 1, maxStringLength, 0); t.Length == 0 {
+			p.Expected("a length in parentheses")
+		}
+	case t.Kind == types.Decimal || t.Kind == types.Number:
+		p.digits(&t)
+	case t.Kind == types.Time || t.Kind == types.Timestamp:
+		t.Scale = p.size("the precision", 0, maxFraction, maxFraction)
+		t.WithZone = p.Accept("WITH TIME ZONE")
+	}
+	return t
+}
+
+// size reads an optional `(n)`.
+func (p parser) size(what string, least, most, otherwise int) int {
+	if !p.Accept("(") {
+		return otherwise
+	}
+	defer p.Expect(")")
+	return p.ExpectInt(what, least, most)
+}
+
+// digits reads the optional precision and scale of DECIMAL and NUMBER.
+func (p parser) digits(t *types.Type) {
+	t.Precision = 5
+	if t.Kind == types.Number {
+		t.Precision, t.Floating = maxDigits, true
+	}
+	if !p.Accept("(") {
+		return
+	}
+	if !t.Floating || !p.Accept("*") {
+		t.Precision, t.Floating = p.ExpectInt("the precision", 1, maxDigits), false
+	}
+	if p.Accept(",") {
+		t.Scale, t.Floating = p.ExpectInt("the scale", 0, t.Precision), false
+	}
+	p.Expect(")")
+}
+
+// typeAttribute reads one attribute into t, and reports whether there was one.
+func (p parser) typeAttribute(t *DataType) bool {
+	pos := p.Pos()
+	switch {
+	case p.Accept("FORMAT"):
+		t.Format = p.ExpectKind(scan.String, "a format in single quotes")
+		return true
+	case p.AcceptAny("CHARACTER SET", "CHAR SET") != "":
+		p.refuseAfter("CHARACTER SET ", "GRAPHIC", "KANJISJIS", "KANJI1")
+		t.Latin, t.HasCharset = p.ExpectAny("LATIN", "UNICODE") == "LATIN", true
+		if !t.Latin && t.Kind != types.Null && t.Length > maxStringLength/2 {
+			p.Errorf(pos, "a UNICODE string has at most %d characters", maxStringLength/2)
+		}
+	case p.AcceptAny("CASESPECIFIC", "CS") != "":
+		t.CaseSpecific, t.HasCase = true, true
+	case p.AcceptAny("NOT CASESPECIFIC", "NOT CS") != "":
+		t.CaseSpecific, t.HasCase = false, true
+	case p.AcceptAny("UPPERCASE", "UC") != "":
+		t.Uppercase = true
+	default:
+		return false
+	}
+	if t.Kind != types.Null && t.Kind != types.Char && t.Kind != types.VarChar {
+		p.Errorf(pos, "only a character type takes %s", p.Source(pos, p.End()))
+	}
+	return true
+}
+
+var attributeOpeners = wordSet(`FORMAT TITLE NAMED CASESPECIFIC CS UPPERCASE UC`)
+
+// atConversion reports whether a parenthesis comes next that opens `(type, attributes)`, not arguments.
+func (p parser) atConversion() bool {
+	defer p.Reset(p.Mark())
+	if !p.Accept("(") {
+		return false
+	}
+	if attributeOpeners[p.Peek().Keyword()] || p.AcceptAny("NOT CASESPECIFIC", "NOT CS", "CHARACTER SET") != "" {
+		return true
+	}
+	if !p.atType() && !p.At("INTERVAL") {
+		return false
+	}
+	p.Next()
+	return p.Peek().Kind != scan.String // DATE '…' is a literal
+}
+
+// conversion reads the type and attributes of either form of cast, and the closing parenthesis.
+func (p parser) conversion(c *Cast) *Cast {
+	for more := true; more; {
+		switch {
+		case p.Accept("TITLE"):
+			c.Title = new(p.ExpectKind(scan.String, "a title in single quotes"))
+		case p.Accept("NAMED"):
+			c.Named = p.name("an alias")
+		case p.typeAttribute(&c.To):
+		case c.To.Kind == types.Null:
+			t := p.dataType()
+			t.Format, t.Latin, t.CaseSpecific, t.Uppercase = c.To.Format, c.To.Latin, c.To.CaseSpecific, c.To.Uppercase
+			c.To.Type = t
+		default:
+			p.Expected(`")"`)
+		}
+		p.refuse("AT LOCAL", "AT TIME ZONE", "AT SOURCE")
+		more = c.Teradata && p.Accept(",") || !p.Accept(")") && p.Err() == nil
+	}
+	return c
+}
