@@ -46,13 +46,12 @@ func (c *Cutter) Cut(data []byte, maxRecords int, atEOF bool) (size, records int
 	}
 	for records < maxRecords && size < len(data) {
 		rest := data[size:]
-		if c.layout.Format == Text && isBlank(rest) {
-			if size == 0 {
-				return 0, 0, checkBlankRun(rest)
-			}
-			break
+		// Line ends may be the data of binary fields, so they are blank lines only if they make no whole record.
+		blank := c.layout.Format == Text && isBlank(rest)
+		_, n, bad := c.frame(rest, atEOF && !blank)
+		if n == 0 && records == 0 && blank {
+			return 0, 0, checkBlankRun(rest)
 		}
-		_, n, bad := c.frame(rest, atEOF)
 		if bad != nil && records == 0 {
 			return 0, 0, c.advise(bad, rest)
 		}

@@ -30,13 +30,17 @@ type shape struct {
 func shapeOf(l Layout) shape {
 	s := shape{slots: make([]slot, len(l.Fields))}
 	if l.Indicators {
-		s.indicatorBytes = (len(l.Fields) + 7) / 8
+		s.indicatorBytes = indicatorSize(len(l.Fields))
 	}
 	for i, f := range l.Fields {
 		s.slots[i] = slotOf(f.Type, l.ANSIDate)
 	}
 	return s
 }
+
+func indicatorSize(fields int) int { return (fields + 7) / 8 }
+
+func indicatorBit(field int) byte { return 0x80 >> (field % 8) }
 
 func slotOf(t types.Type, ansiDate bool) slot {
 	switch t.Kind {
@@ -111,11 +115,7 @@ func (s shape) largest() int {
 
 // IsText reports whether a field of this type holds characters.
 func (l Layout) IsText(t types.Type) bool {
-	switch t.Kind {
-	case types.Char, types.VarChar, types.Time, types.Timestamp:
-		return true
-	}
-	return t.Kind == types.Date && l.ANSIDate
+	return t.IsText() || t.IsDateTime() && (t.Kind != types.Date || l.ANSIDate)
 }
 
 // plainText reports whether the layout's records are characters and nothing else.

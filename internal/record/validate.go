@@ -2,6 +2,7 @@ package record
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 	"unicode/utf8"
@@ -19,13 +20,8 @@ const (
 	MaxSize = 1 << 20
 	// MaxFields is the most fields in a layout.
 	MaxFields = 2550
-	// MaxFieldSize is the most bytes in a string field.
-	MaxFieldSize = 64000
 	// MaxDelimiter is the most characters in a delimiter or a quote.
 	MaxDelimiter = 10
-
-	maxPrecision     = 38
-	maxSecondsDigits = 6
 )
 
 var formatNames = []string{Formatted: "FORMATTED", Unformatted: "UNFORMATTED", Binary: "BINARY", Text: "TEXT", VarText: "VARTEXT"}
@@ -41,6 +37,11 @@ func nameOf[T ~uint8](names []string, n T) string {
 
 // Validate refuses a layout that no record could be read by.
 func (l Layout) Validate() error {
+	_, err := NewSplitter(l)
+	return err
+}
+
+func (l Layout) validateShape() error {
 	switch {
 	case l.Format > VarText:
 		return dberr.Unsupported("Record format %s", l.Format)
@@ -70,27 +71,18 @@ func (l Layout) Validate() error {
 
 func (f Field) validate(format Format) error {
 	t := f.Type
-	if format == VarText && t.Kind != types.VarChar && t.Kind != types.VarByte {
-		return dberr.New(dberr.Syntax, "Field %s is not VARCHAR or VARBYTE, as every VARTEXT field must be.", f.Name).
-			WithWayOut("DEFINE it as VARCHAR(n); the text is converted to the column's type.")
+	switch {
+	case t.Kind == types.Null:
+		return dberr.New(dberr.Syntax, "Field %s has no data type.", f.Name)
+	case format == VarText && t.Kind != types.VarChar && t.Kind != types.VarByte:
+		return dberr.New(dberr.Syntax, "Field %s is %s, but every VARTEXT field must be VARCHAR or VARBYTE.", f.Name, t).
+			WithWayOut("DEFINE it as VARCHAR(n) and name it in the INSERT; the text is converted to the column's type.")
 	}
-	within := func(what string, n, least, most int) error {
-		if n < least || n > most {
-			return dberr.New(dberr.Syntax, "The %s of field %s is %d; it must be from %d to %d.", what, f.Name, n, least, most)
-		}
-		return nil
+	t.Latin = true // its length counts bytes
+	if err, ok := errors.AsType[*dberr.Error](t.Validate()); ok {
+		return dberr.New(err.Code, "Field %s: %s", f.Name, err.Message)
 	}
-	switch t.Kind {
-	case types.Char, types.VarChar, types.Byte, types.VarByte:
-		return within("length", t.Length, 1, MaxFieldSize)
-	case types.Decimal:
-		return cmp.Or(within("precision", t.Precision, 1, maxPrecision), within("scale", t.Scale, 0, t.Precision))
-	case types.Time, types.Timestamp:
-		return within("precision", t.Scale, 0, maxSecondsDigits)
-	case types.ByteInt, types.SmallInt, types.Integer, types.BigInt, types.Number, types.Float, types.Date:
-		return nil
-	}
-	return dberr.New(dberr.Syntax, "Field %s has no data type.", f.Name)
+	return nil
 }
 
 // withDefaults fills in the VARTEXT options that a script left out.
@@ -135,8 +127,8 @@ func FieldsOf(table *catalog.Table, layout Layout) []Field {
 	for i, column := range table.Columns {
 		t := column.Type
 		t.Latin, t.Uppercase, t.CaseSpecific = false, false, false
-		if layout.Charset == UTF8 && (t.Kind == types.Char || t.Kind == types.VarChar) {
-			t.Length = min(t.Length*utf8Width, MaxFieldSize)
+		if layout.Charset == UTF8 && t.IsText() {
+			t.Length = min(t.Length*utf8Width, types.MaxLength)
 		}
 		fields[i] = Field{Name: column.Name, Type: t}
 	}
