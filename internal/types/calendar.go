@@ -31,6 +31,10 @@ func civilDays(year, month, day int) (days int64, ok bool) {
 	return firstDay + int64(uint32(year-1)*365+leapDays+start) + int64(day-1), true
 }
 
+func clockMicros(hour, minute, second int) (micros int64, ok bool) {
+	return int64((hour*60+minute)*60+second) * microsPerSecond, hour < 24 && minute < 60 && second < 60
+}
+
 func isLeap(year int) bool { return year%4 == 0 && (year%100 != 0 || year%400 == 0) }
 
 func dateOfDays(days int64) (Value, error) {

@@ -1,9 +1,6 @@
 package types
 
-import (
-	"ampsim/internal/dberr"
-	"ampsim/internal/row"
-)
+import "ampsim/internal/dberr"
 
 // Cast converts values of one type to another. It is safe for concurrent use.
 // Its errors are shared, so callers must not change them.
@@ -14,6 +11,10 @@ type Cast struct {
 	format *Formatter
 	// leftJustify drops the blanks that a format puts before a number.
 	leftJustify bool
+
+	shortcut shortcut
+	// most is the largest unscaled number that the shortcut lets through.
+	most uint64
 }
 
 // NewCast compiles the conversion that a load, an assignment or `x (type)` makes. Between text and
@@ -35,6 +36,7 @@ func NewCast(from, to Type, rules Rules) (*Cast, error) {
 			return nil, err
 		}
 	}
+	c.chooseShortcut()
 	return c, nil
 }
 
@@ -140,22 +142,4 @@ func (c *Cast) parse(text []byte) (v Value, loss Loss, err error) {
 		err = errNotUTF8
 	}
 	return v, loss, err
-}
-
-// AppendText converts a string of the Cast's source type, which is a character or byte type, and
-// appends the cell. Empty text is not NULL. On an error it returns r as it was.
-func (c *Cast) AppendText(r row.Row, text []byte) (row.Row, Loss, error) {
-	return c.appendGeneral(r, text)
-}
-
-func (c *Cast) appendGeneral(r row.Row, text []byte) (row.Row, Loss, error) {
-	v := NewText(text)
-	if c.to.IsBytes() {
-		v = NewBytes(text)
-	}
-	v, loss, err := c.Apply(v)
-	if err != nil {
-		return r, NoLoss, err
-	}
-	return Append(r, c.to, v), loss, nil
 }

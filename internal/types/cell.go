@@ -61,7 +61,7 @@ func Append(r row.Row, t Type, v Value) row.Row {
 	case t.Kind == VarChar, t.Kind == VarByte:
 		return row.AppendCell(r, v.Bytes())
 	case t.Kind == Float:
-		return binary.LittleEndian.AppendUint64(append(r, 1+8), NewFloat(v.Float()).n.Lo)
+		return appendFloatCell(r, v.Float())
 	case t.Floating:
 		x := v.exact().reduced()
 		return appendTaggedCell(r, int16(x.scale), x.n)
@@ -72,6 +72,35 @@ func Append(r row.Row, t Type, v Value) row.Row {
 		return appendWideCell(r, x.n)
 	}
 	return appendWideCell(r, v.n)
+}
+
+// AppendCanonical appends a cell, for hashing, that is the same for all values that Compare finds
+// equal, whatever their types. For a whole number, and a date or time with no zone, it is the stored cell.
+func AppendCanonical(r row.Row, v Value, caseSpecific bool) row.Row {
+	switch {
+	case v.IsNull():
+		return row.AppendNull(r)
+	case v.isNumber():
+		x := v.exact().reduced()
+		if x.scale > 0 || x.wholeDigits() > MaxPrecision {
+			return appendTaggedCell(r, int16(x.scale), x.n)
+		}
+		v.n, _ = x.n.shift(-x.scale)
+	case v.family == textFamily && !caseSpecific:
+		// The upper case is made at the end of r, then moved up behind its header.
+		start := len(r)
+		r = AppendUpper(append(r, make([]byte, longestHeader)...), trimPadding(v.bytes, ' '))
+		return row.AppendCell(r[:start], r[start+longestHeader:])
+	case v.family == textFamily, v.family == bytesFamily:
+		return row.AppendCell(r, trimPadding(v.bytes, v.pad()))
+	}
+	return appendWideCell(r, v.n)
+}
+
+const longestHeader = 5
+
+func appendFloatCell(r row.Row, f float64) row.Row {
+	return binary.LittleEndian.AppendUint64(append(r, 1+8), NewFloat(f).n.Lo)
 }
 
 func intSize(n int64) int { return bits.Len64(uint64(n^n>>63))>>3 + 1 }

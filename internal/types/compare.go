@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
-	"unicode"
 	"unicode/utf8"
 )
 
@@ -51,7 +50,7 @@ func compareCaseBlind(a, b []byte) int {
 		x, xSize := utf8.DecodeRune(a)
 		y, ySize := utf8.DecodeRune(b)
 		if x != y {
-			if order := cmp.Compare(unicode.ToUpper(x), unicode.ToUpper(y)); order != 0 {
+			if order := cmp.Compare(upper(x), upper(y)); order != 0 {
 				return order
 			}
 		}

@@ -1,7 +1,6 @@
 package types
 
 import (
-	"cmp"
 	"math"
 	"strconv"
 )
@@ -116,7 +115,7 @@ func (x exact) compare(y exact) int {
 	}
 	aligned, ok := x.n.shift(y.scale - x.scale)
 	if !ok {
-		return cmp.Compare(x.n.sign(), 0)
+		return x.n.sign()
 	}
 	return aligned.compare(y.n)
 }

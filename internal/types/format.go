@@ -55,7 +55,7 @@ func (f *Formatter) Append(dst []byte, v Value) []byte {
 	case v.IsNull():
 		return dst
 	case f.number != nil:
-		return f.number.append(dst, v)
+		return f.number.append(dst, v.exact())
 	case f.moment != nil:
 		return f.moment.append(dst, v)
 	case v.family == bytesFamily:

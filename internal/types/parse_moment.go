@@ -180,10 +180,13 @@ func (r *momentReader) days() (days int64, ok bool) {
 }
 
 func (r *momentReader) clock() (micros int64, ok bool) {
-	hour, minute, second := r.value[hourPart], r.value[minutePart], r.value[secondPart]
-	ok = hour < 24 && minute < 60 && second < 60
+	hour := r.value[hourPart]
 	if r.found[meridianPart] {
-		hour, ok = hour%12+12*r.value[meridianPart], ok && 1 <= hour && hour <= 12
+		if hour < 1 || hour > 12 {
+			return 0, false
+		}
+		hour = hour%12 + 12*r.value[meridianPart]
 	}
-	return int64((hour*60+minute)*60+second)*microsPerSecond + int64(r.value[fractionPart]), ok
+	micros, ok = clockMicros(hour, r.value[minutePart], r.value[secondPart])
+	return micros + int64(r.value[fractionPart]), ok
 }

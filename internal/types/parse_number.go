@@ -30,6 +30,8 @@ func parseExact(text []byte, impliedScale int) (x exact, t tail, ok bool) {
 			continue
 		case !isDigit(b):
 			return exact{}, noTail, false
+		case x.n.Hi == 0 && x.n.Lo < 1e18:
+			x.n.Lo = x.n.Lo*10 + uint64(b-'0')
 		case x.n.hasAtMost(MaxPrecision - 1):
 			x.n, _ = x.n.shift(1)
 			x.n, _ = x.n.add(Int128{Lo: uint64(b - '0')})
@@ -80,7 +82,7 @@ func parseExponent(text []byte) (exponent int, ok bool) {
 		return 0, true
 	}
 	digits, sign := text[1:], 1
-	if len(digits) > 0 && isSign(digits[0]) {
+	if len(digits) > 0 && (isSign(digits[0]) || digits[0] == ' ') { // FLOAT's own format writes 1.5E 000
 		if digits[0] == '-' {
 			sign = -1
 		}

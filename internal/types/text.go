@@ -32,9 +32,16 @@ func isASCII(s []byte) bool {
 func AppendUpper(dst, text []byte) []byte {
 	for len(text) > 0 {
 		r, size := utf8.DecodeRune(text)
-		dst, text = utf8.AppendRune(dst, unicode.ToUpper(r)), text[size:]
+		dst, text = utf8.AppendRune(dst, upper(r)), text[size:]
 	}
 	return dst
+}
+
+func upper(r rune) rune {
+	if r == 'µ' { // its capital is Greek, which LATIN lacks
+		return r
+	}
+	return unicode.ToUpper(r)
 }
 
 // checkRepertoire refuses invalid UTF-8, and what LATIN lacks: it holds the letters of Windows-1252.

@@ -1,0 +1,196 @@
+package types
+
+import (
+	"encoding/binary"
+	"math"
+	"slices"
+
+	"ampsim/internal/row"
+)
+
+// shortcut is a quick reader for the usual text of a type. It handles only text that converts
+// with no loss or error, and leaves the rest to the general path, which has the last word.
+type shortcut uint8
+
+const (
+	noShortcut shortcut = iota
+	stringShortcut
+	exactShortcut
+	floatShortcut
+	dateShortcut
+	timestampShortcut
+)
+
+func (c *Cast) chooseShortcut() {
+	switch to := &c.to; {
+	case to.IsText():
+		if !to.Uppercase {
+			c.shortcut = stringShortcut
+		}
+	case c.format == nil, to.Floating, to.WithZone:
+	case to.IsDateTime():
+		c.shortcut = momentShortcut(c.format.moment, to.Kind)
+	case c.format.number.impliedPoint:
+	case to.Kind == Float:
+		c.shortcut = floatShortcut
+	case to.IsInteger():
+		c.shortcut, c.most = exactShortcut, uint64(integerMax[to.Kind])
+	default:
+		c.shortcut, c.most = exactShortcut, pow10[min(to.Digits(), wordDigits)].Lo-1
+	}
+}
+
+// momentShortcut finds the shortcut for a picture that reads ISO text as ISO means it.
+func momentShortcut(p momentPicture, k Kind) shortcut {
+	iso := isoPicture(Type{Kind: k})
+	alike := func(a, b piece) bool {
+		return a.part == b.part && (a.symbol == b.symbol || isPunctuation(a.symbol) && isPunctuation(b.symbol) && a.part == separatorPart)
+	}
+	switch {
+	case k == Date && slices.EqualFunc(p, iso, alike):
+		return dateShortcut
+	case k == Timestamp && (slices.EqualFunc(p, iso, alike) || slices.EqualFunc(p, iso[:len(iso)-1], alike)):
+		return timestampShortcut
+	}
+	return noShortcut
+}
+
+// AppendText converts a string of the Cast's source type, which is a character or byte type, and
+// appends the cell. Empty text is not NULL. On an error it returns r as it was.
+func (c *Cast) AppendText(r row.Row, text []byte) (row.Row, Loss, error) {
+	switch c.shortcut {
+	case stringShortcut:
+		if len(text) <= c.to.Length && isASCII(text) {
+			if c.to.Kind == Char {
+				text = trimPadding(text, ' ')
+			}
+			return row.AppendCell(r, text), NoLoss, nil
+		}
+	case exactShortcut:
+		if n, ok := shortUnscaled(text, c.to.Scale); ok && n <= c.most {
+			return appendIntCell(r, int64(n)), NoLoss, nil
+		}
+		if n, scale, ok := plainDecimal(text); ok && scale <= c.to.Scale {
+			if n, ok := Int128Of(n).shift(c.to.Scale - scale); ok && n.isInt64() && n.abs().Lo <= c.most {
+				return appendIntCell(r, int64(n.Lo)), NoLoss, nil
+			}
+		}
+	case floatShortcut:
+		if n, scale, ok := plainDecimal(text); ok {
+			return appendFloatCell(r, exact{Int128Of(n), scale}.float()), NoLoss, nil
+		}
+	case dateShortcut:
+		if days, ok := isoDays(text); ok {
+			return appendIntCell(r, days), NoLoss, nil
+		}
+	case timestampShortcut:
+		if micros, ok := isoMicros(text, c.to.Scale); ok {
+			return appendIntCell(r, micros), NoLoss, nil
+		}
+	}
+	return c.appendGeneral(r, text)
+}
+
+func (c *Cast) appendGeneral(r row.Row, text []byte) (row.Row, Loss, error) {
+	v := NewText(text)
+	if c.to.IsBytes() {
+		v = NewBytes(text)
+	}
+	v, loss, err := c.Apply(v)
+	if err != nil {
+		return r, NoLoss, err
+	}
+	return Append(r, c.to, v), loss, nil
+}
+
+const asciiZeros = '0' * everyByte
+
+// allDigits reports whether every byte of a word is from 0 to 9.
+func allDigits(word uint64) bool { return (word|(word+0x76*everyByte))&highBits == 0 }
+
+// pairDigits leaves in each byte the two-digit number that starts there.
+func pairDigits(word uint64) uint64 { return word*10 + word>>8 }
+
+// shortUnscaled reads up to eight characters at once: digits, with a point before the last scale of them.
+func shortUnscaled(text []byte, scale int) (n uint64, ok bool) {
+	// The digits' values go to the top of a word, so that zeros lead.
+	var word uint64
+	size := len(text)
+	switch lead := uint(64-8*size) & 63; {
+	case size > 8, size <= scale:
+		return 0, false
+	case size >= 4:
+		word = uint64(binary.LittleEndian.Uint32(text))<<lead | uint64(binary.LittleEndian.Uint32(text[size-4:]))<<32
+		word ^= asciiZeros << lead
+	default:
+		word = uint64(text[0]) | uint64(text[size/2])<<(uint(size/2*8)&63) | uint64(text[size-1])<<(uint(size*8-8)&63)
+		word = (word ^ asciiZeros) << lead
+	}
+	if scale > 0 {
+		if text[size-1-scale] != '.' {
+			return 0, false
+		}
+		fraction := uint64(math.MaxUint64) << (uint(64-8*scale) & 63)
+		word = word&fraction | word<<8&^fraction
+	}
+	// Join the digits in twos, then fours, then all eight.
+	n = pairDigits(word) & 0x00FF00FF00FF00FF
+	n = (n*100 + n>>16) & 0x0000FFFF0000FFFF
+	return uint64(uint32(n*10000 + n>>32)), allDigits(word)
+}
+
+// plainDecimal reads up to 18 digits, with an optional minus and point, as n × 10^-scale.
+func plainDecimal(text []byte) (n int64, scale int, ok bool) {
+	sign := int64(1)
+	if len(text) > 0 && text[0] == '-' {
+		sign, text = -1, text[1:]
+	}
+	for i, b := range text {
+		switch {
+		case isDigit(b):
+			n = n*10 + int64(b-'0')
+		case b == '.' && scale == 0 && i < len(text)-1:
+			scale = len(text) - 1 - i
+		default:
+			return 0, 0, false
+		}
+	}
+	return sign * n, scale, 0 < len(text) && len(text) <= wordDigits
+}
+
+// threePairs reads the eight characters of 99-99-99 or 99:99:99.
+func threePairs(text []byte, separator byte) (a, b, c int, ok bool) {
+	const separators = 1<<16 | 1<<40
+	word := binary.LittleEndian.Uint64(text) ^ asciiZeros ^ uint64(separator^'0')*separators
+	pairs := pairDigits(word)
+	return int(byte(pairs)), int(byte(pairs >> 24)), int(byte(pairs >> 48)), allDigits(word) && word&(0xFF*separators) == 0
+}
+
+func isoDays(text []byte) (days int64, ok bool) {
+	if len(text) != len("YYYY-MM-DD") {
+		return 0, false
+	}
+	year, month, day, ok := threePairs(text[2:], '-')
+	if !ok || !isDigit(text[0]) || !isDigit(text[1]) {
+		return 0, false
+	}
+	return civilDays(int(text[0]-'0')*1000+int(text[1]-'0')*100+year, month, day)
+}
+
+func isoMicros(text []byte, scale int) (micros int64, ok bool) {
+	const dateEnd, clockEnd = len("YYYY-MM-DD"), len("YYYY-MM-DD HH:MI:SS")
+	if len(text) < clockEnd || text[dateEnd] != ' ' {
+		return 0, false
+	}
+	days, dateOK := isoDays(text[:dateEnd])
+	hour, minute, second, clockOK := threePairs(text[dateEnd+1:], ':')
+	micros, ok = clockMicros(hour, minute, second)
+	if rest := text[clockEnd:]; len(rest) > 0 {
+		fraction, fractionOK := shortUnscaled(rest[1:], 0)
+		if rest[0] != '.' || !fractionOK || len(rest)-1 > scale {
+			return 0, false
+		}
+		micros += int64(fraction * pow10[MaxSecondScale+1-len(rest)].Lo)
+	}
+	return days*microsPerDay + micros, ok && dateOK && clockOK
+}
