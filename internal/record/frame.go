@@ -92,14 +92,15 @@ func (f *framer) passEnd(data []byte, end int, atEOF bool) (int, *dberr.Error) {
 
 // firstLine returns a line without its LF or CRLF, and its size with it. The last line needs neither.
 func firstLine(data []byte) (line []byte, size int) {
-	line, size = data, len(data)
-	if i := bytes.IndexByte(data, '\n'); i >= 0 {
-		line, size = data[:i], i+1
-	}
+	line, rest, _ := bytes.Cut(data, newline)
+	return trimCR(line), len(data) - len(rest)
+}
+
+func trimCR(line []byte) []byte {
 	if n := len(line) - 1; n >= 0 && line[n] == '\r' {
-		line = line[:n]
+		return line[:n]
 	}
-	return line, size
+	return line
 }
 
 func (f *framer) tooLong(field, size int) *dberr.Error {

@@ -2,7 +2,6 @@ package record
 
 import (
 	"encoding/binary"
-	"slices"
 
 	"ampsim/internal/dberr"
 )
@@ -49,11 +48,9 @@ type Flaw struct {
 // Split splits the first record of block and returns the records after it. It always makes progress:
 // where the framing is lost, the rest of the block counts as one malformed record.
 func (s *Splitter) Split(block []byte) (rest []byte, flaw *Flaw) {
-	block = slices.Clip(block) // scan reads ahead as far as the capacity
 	if s.layout.Format == VarText {
-		var size int
-		s.body, size = firstLine(block)
-		rest, flaw = block[size:], s.splitLine()
+		rest = block[s.scanLine(block):]
+		flaw = s.splitLine()
 	} else {
 		body, size, err := s.frame(block, true)
 		if err != nil {

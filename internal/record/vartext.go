@@ -9,7 +9,11 @@ import (
 type varText struct {
 	delimiter, openQuote, closeQuote, pad []byte
 	trims                                 bool
-	unquoted                              []byte // scratch
+
+	// marks has a bit for each byte of the line: see scanLine.
+	marks []uint64
+	// unquoted holds the values of a line that took splitFully.
+	unquoted []byte
 }
 
 func newVarText(l Layout) varText {
@@ -37,28 +41,24 @@ func (s *Splitter) splitLine() *Flaw {
 // splitPlain is the quick way through the usual line: one delimiter byte, no quotes, nothing to trim.
 // It reports false for a malformed line, which splitFully then explains.
 func (s *Splitter) splitPlain() bool {
-	line, spans, delimiter := s.body, s.spans, s.delimiter[0]
-	slots := s.slots[:len(spans)]
-	base, start := 0, 0
-	marks, high := scan(line, delimiter)
+	spans, slots, marks := s.spans, s.slots[:len(s.spans)], s.marks
+	chunk, start, word := 0, 0, marks[0]
 	for i := range spans {
-		for marks == 0 {
-			if base += scanSize; base > len(line) {
+		for word == 0 {
+			if chunk++; uint(chunk) >= uint(len(marks)) {
 				return false
 			}
-			var more bool
-			marks, more = scan(line[base:], delimiter)
-			high = high || more
+			word = marks[chunk]
 		}
-		end := base + bits.TrailingZeros64(marks)
-		marks &= marks - 1
+		end := chunk*chunkSize + bits.TrailingZeros64(word)
+		word &= word - 1
 		if end-start > slots[i].size {
 			return false
 		}
 		spans[i] = textSpan(start, end)
 		start = end + 1
 	}
-	s.data, s.ascii = line, !high
+	s.data = s.body
 	return true
 }
 
@@ -71,7 +71,7 @@ func textSpan(start, end int) span {
 }
 
 func (s *Splitter) splitFully(quoted bool) *Flaw {
-	s.unquoted, s.ascii = s.unquoted[:0], false
+	s.unquoted = s.unquoted[:0]
 	rest, more := s.body, true
 	var tooLong *Flaw
 	for i := range s.spans {
