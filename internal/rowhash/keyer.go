@@ -60,18 +60,17 @@ func NewKeyer(table *catalog.Table) *Keyer {
 // is more of the primary index's hash if that is unique, and otherwise a hash of the whole row.
 // All rows of a NoPI table have the same top half.
 func (k *Keyer) Key(r row.Row) uint64 {
-	rest, next := r, 0
+	at, next := 0, 0
 	for _, c := range k.index {
-		cell := skip(rest, c.column-next)
-		var payload []byte
-		payload, rest = cell.Cut()
-		size := len(cell) - len(rest)
+		start := skip(r, at, c.column-next)
+		at, next = skip(r, start, 1), c.column+1
+		cell, size := r[start:], at-start
 		if !c.canonical {
+			payload, _ := cell.Cut()
 			k.scratch = types.AppendCanonical(k.scratch[:0], types.Decode(k.types[c.column], payload), false)
 			cell, size = k.scratch, len(k.scratch)
 		}
 		binary.LittleEndian.PutUint64(k.words[c.word:], cellWord(cell, size))
-		next = c.column + 1
 	}
 	key := xxh3.Hash(k.words)
 	if k.unique {
@@ -80,11 +79,20 @@ func (k *Keyer) Key(r row.Row) uint64 {
 	return key&^math.MaxUint32 | k.wholeRowHash(r)>>32
 }
 
-func skip(r row.Row, cells int) row.Row {
-	for range cells {
-		_, r = r.Cut()
+// skip returns the offset that lies so many cells on. Each step waits for the one before, so it
+// reads the headers itself: adding offsets is twice as quick as Row.Cut.
+func skip(r row.Row, at, cells int) int {
+	for ; cells > 0 && at < len(r); cells-- {
+		switch header := int(r[at]); header {
+		case 0:
+			at++
+		case math.MaxUint8:
+			at += 5 + int(binary.LittleEndian.Uint32(r[at+1:]))
+		default:
+			at += header
+		}
 	}
-	return r
+	return at
 }
 
 // wholeRowHash hashes the row with its loose cells made canonical.
@@ -106,37 +114,35 @@ func (k *Keyer) wholeRowHash(r row.Row) uint64 {
 func (k *Keyer) canonicalize(r row.Row) {
 	out, next := k.scratch[:0], 0
 	for _, c := range k.loose {
-		cell := skip(r, c.column-next)
+		cell := r[skip(r, 0, c.column-next):]
 		payload, rest := cell.Cut()
 		out = append(out, r[:len(r)-len(cell)]...)
 		out = types.AppendCanonical(out, types.Decode(k.types[c.column], payload), !c.caseBlind)
 		r, next = rest, c.column+1
 	}
-	k.scratch = append(out, r...)
+	out = append(out, r...)
+	k.scratch = out
 }
 
 // foldASCII does the same a word at a time, if no cell changes its length: that is, if the loose
-// cells are ASCII text with no trailing blank.
+// cells are short ASCII text with no trailing blank.
 func (k *Keyer) foldASCII(r row.Row) bool {
-	const everyByte, highBits = 0x0101010101010101, 0x8080808080808080
+	const highBits = 0x8080808080808080
 	k.scratch = append(slices.Grow(k.scratch[:0], len(r)+wordSize), r...)
 	out := k.scratch[:len(r)+wordSize]
-	rest, next, seen := r, 0, uint64(0)
+	end, next, seen := 0, 0, uint64(0)
 	for _, c := range k.loose {
-		var text []byte
-		text, rest = skip(rest, c.column-next).Cut()
-		if next = c.column + 1; len(text) == 0 {
+		start := skip(r, end, c.column-next)
+		if end, next = skip(r, start, 1), c.column+1; end-start <= 1 {
 			continue
 		}
-		if !c.text || text[len(text)-1] == ' ' {
+		if !c.text || r[end-1] == ' ' || end-start >= math.MaxUint8 {
 			return false
 		}
-		end := len(r) - len(rest)
-		for at := end - len(text); c.caseBlind && at < end; at += wordSize {
+		for at := start + 1; c.caseBlind && at < end; at += wordSize {
 			word := firstWord(r[at:])
 			own := word & lowBytes(end-at)
-			lowercase := (own + (0x80-'a')*everyByte) &^ (own + (0x7F-'z')*everyByte) & highBits
-			binary.LittleEndian.PutUint64(out[at:], word^lowercase>>2)
+			binary.LittleEndian.PutUint64(out[at:], word^own^types.UpperWord(own))
 			seen |= own
 		}
 	}
@@ -148,8 +154,8 @@ func (k *Keyer) SameKey(a, b row.Row) bool {
 	next := 0
 	for _, c := range k.index {
 		var x, y []byte
-		x, a = skip(a, c.column-next).Cut()
-		y, b = skip(b, c.column-next).Cut()
+		x, a = a[skip(a, 0, c.column-next):].Cut()
+		y, b = b[skip(b, 0, c.column-next):].Cut()
 		if next = c.column + 1; !k.sameCell(c.column, x, y) {
 			return false
 		}

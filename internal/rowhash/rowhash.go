@@ -41,8 +41,8 @@ func firstWord(b []byte) (word uint64) {
 	if len(b) >= wordSize {
 		return binary.LittleEndian.Uint64(b)
 	}
-	for i := len(b) - 1; i >= 0; i-- {
-		word = word<<8 | uint64(b[i])
+	for i, next := range b {
+		word |= uint64(next) << (8 * i)
 	}
 	return word
 }

@@ -71,6 +71,11 @@ func Calculate(op Operator, result Type, a, b Value) (Value, error) {
 		return Value{}, errDivisionByZero
 	case result.Kind == Float:
 		return finite(calculateFloat(op, a.Float(), b.Float()))
+	case op == Add && result.Kind == Decimal && a.hasScale(result.Scale) && b.hasScale(result.Scale):
+		// Running totals come this way, once a row.
+		if sum, ok := a.n.add(b.n); ok && sum.hasAtMost(result.Precision) {
+			return NewDecimal(sum, result.Scale), nil
+		}
 	}
 	x, y := a.exact(), b.exact()
 	if op == Subtract {
@@ -84,6 +89,8 @@ func Calculate(op Operator, result Type, a, b Value) (Value, error) {
 	v, _, err := z.fit(rest, &result)
 	return v, err
 }
+
+func (v Value) hasScale(scale int) bool { return v.family == exactFamily && int(v.size) == scale }
 
 func calculateFloat(op Operator, a, b float64) float64 {
 	switch op {

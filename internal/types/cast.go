@@ -35,6 +35,10 @@ func NewCast(from, to Type, rules Rules) (*Cast, error) {
 		if c.format, err = NewFormatter(formatted, rules); err != nil {
 			return nil, err
 		}
+		// Teradata would take the year from the clock.
+		if (to.Kind == Date || to.Kind == Timestamp) && !c.format.moment.has(yearPart) {
+			return nil, dberr.Unsupported("Reading a date with no year, as in FORMAT '%s',", formatted.Format)
+		}
 	}
 	c.chooseShortcut()
 	return c, nil

@@ -18,15 +18,14 @@ const (
 	exactShortcut
 	floatShortcut
 	dateShortcut
+	digitDateShortcut
 	timestampShortcut
 )
 
 func (c *Cast) chooseShortcut() {
 	switch to := &c.to; {
 	case to.IsText():
-		if !to.Uppercase {
-			c.shortcut = stringShortcut
-		}
+		c.shortcut = stringShortcut
 	case c.format == nil, to.Floating, to.WithZone:
 	case to.IsDateTime():
 		c.shortcut = momentShortcut(c.format.moment, to.Kind)
@@ -40,7 +39,6 @@ func (c *Cast) chooseShortcut() {
 	}
 }
 
-// momentShortcut finds the shortcut for a picture that reads ISO text as ISO means it.
 func momentShortcut(p momentPicture, k Kind) shortcut {
 	iso := isoPicture(Type{Kind: k})
 	alike := func(a, b piece) bool {
@@ -51,6 +49,9 @@ func momentShortcut(p momentPicture, k Kind) shortcut {
 		return dateShortcut
 	case k == Timestamp && (slices.EqualFunc(p, iso, alike) || slices.EqualFunc(p, iso[:len(iso)-1], alike)):
 		return timestampShortcut
+	case k == Date && !p.has(yearDayPart, monthNamePart, weekdayPart) &&
+		!slices.Contains(p, piece{part: yearPart, width: 2}):
+		return digitDateShortcut
 	}
 	return noShortcut
 }
@@ -60,9 +61,12 @@ func momentShortcut(p momentPicture, k Kind) shortcut {
 func (c *Cast) AppendText(r row.Row, text []byte) (row.Row, Loss, error) {
 	switch c.shortcut {
 	case stringShortcut:
-		if len(text) <= c.to.Length && isASCII(text) {
+		if len(text) <= c.to.Length && (isASCII(text) || checkRepertoire(text, c.to.Latin) == nil) {
 			if c.to.Kind == Char {
 				text = trimPadding(text, ' ')
+			}
+			if c.to.Uppercase {
+				return appendUpperCell(r, text), NoLoss, nil
 			}
 			return row.AppendCell(r, text), NoLoss, nil
 		}
@@ -81,6 +85,10 @@ func (c *Cast) AppendText(r row.Row, text []byte) (row.Row, Loss, error) {
 		}
 	case dateShortcut:
 		if days, ok := isoDays(text); ok {
+			return appendIntCell(r, days), NoLoss, nil
+		}
+	case digitDateShortcut:
+		if days, ok := c.format.moment.digitDays(text); ok {
 			return appendIntCell(r, days), NoLoss, nil
 		}
 	case timestampShortcut:
@@ -175,6 +183,24 @@ func isoDays(text []byte) (days int64, ok bool) {
 		return 0, false
 	}
 	return civilDays(int(text[0]-'0')*1000+int(text[1]-'0')*100+year, month, day)
+}
+
+// digitDays reads a date that is spelled exactly as a picture of YYYY, MM, DD and separators has it.
+func (p momentPicture) digitDays(text []byte) (days int64, ok bool) {
+	var value [dayPart + 1]int
+	for _, piece := range p {
+		if piece.part != separatorPart {
+			value[piece.part], ok = leadingDigits(text, piece.width)
+		} else {
+			ok = len(text) > 0 && text[0] == piece.symbol
+		}
+		if !ok {
+			return 0, false
+		}
+		text = text[piece.width:]
+	}
+	days, ok = civilDays(value[yearPart], value[monthPart], value[dayPart])
+	return days, ok && len(text) == 0
 }
 
 func isoMicros(text []byte, scale int) (micros int64, ok bool) {

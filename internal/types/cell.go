@@ -87,17 +87,19 @@ func AppendCanonical(r row.Row, v Value, caseSpecific bool) row.Row {
 		}
 		v.n, _ = x.n.shift(-x.scale)
 	case v.family == textFamily && !caseSpecific:
-		// The upper case is made at the end of r, then moved up behind its header.
-		start := len(r)
-		r = AppendUpper(append(r, make([]byte, longestHeader)...), trimPadding(v.bytes, ' '))
-		return row.AppendCell(r[:start], r[start+longestHeader:])
+		return appendUpperCell(r, trimPadding(v.bytes, ' '))
 	case v.family == textFamily, v.family == bytesFamily:
 		return row.AppendCell(r, trimPadding(v.bytes, v.pad()))
 	}
 	return appendWideCell(r, v.n)
 }
 
-const longestHeader = 5
+// appendUpperCell makes the upper case at the end of r, then moves it up behind its header.
+func appendUpperCell(r row.Row, text []byte) row.Row {
+	var longestHeader [5]byte
+	made := row.Row(AppendUpper(append(r, longestHeader[:]...), text))
+	return row.AppendCell(made[:len(r)], made[len(r)+len(longestHeader):])
+}
 
 func appendFloatCell(r row.Row, f float64) row.Row {
 	return binary.LittleEndian.AppendUint64(append(r, 1+8), NewFloat(f).n.Lo)

@@ -2,6 +2,7 @@ package types
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 )
@@ -157,14 +158,7 @@ func fractionDigits(phrase string, scale int) (digits int, ok bool) {
 }
 
 func (p momentPicture) has(wanted ...part) bool {
-	for _, piece := range p {
-		for _, part := range wanted {
-			if piece.part == part {
-				return true
-			}
-		}
-	}
-	return false
+	return slices.ContainsFunc(p, func(piece piece) bool { return slices.Contains(wanted, piece.part) })
 }
 
 func (p momentPicture) width() (total int) {

@@ -82,18 +82,24 @@ func (r *momentReader) digitsAhead() (count int) {
 	return count
 }
 
-func (r *momentReader) digits(count int) (n int, ok bool) {
-	if len(r.text) < count {
+func leadingDigits(text []byte, count int) (n int, ok bool) {
+	if len(text) < count {
 		return 0, false
 	}
-	for _, b := range r.text[:count] {
+	for _, b := range text[:count] {
 		if !isDigit(b) {
 			return 0, false
 		}
 		n = n*10 + int(b-'0')
 	}
-	r.text = r.text[count:]
 	return n, true
+}
+
+func (r *momentReader) digits(count int) (n int, ok bool) {
+	if n, ok = leadingDigits(r.text, count); ok {
+		r.text = r.text[count:]
+	}
+	return n, ok
 }
 
 func (r *momentReader) number(p piece) bool {

@@ -28,9 +28,22 @@ func isASCII(s []byte) bool {
 	return seen&highBits == 0
 }
 
+// UpperWord returns eight ASCII characters in upper case.
+func UpperWord(word uint64) uint64 {
+	lowercase := (word + (0x80-'a')*everyByte) &^ (word + (0x7F-'z')*everyByte) & highBits
+	return word ^ lowercase>>2
+}
+
 // AppendUpper appends text in the upper case under which strings compare.
 func AppendUpper(dst, text []byte) []byte {
+	for len(text) >= 8 && isASCII(text[:8]) {
+		dst, text = binary.LittleEndian.AppendUint64(dst, UpperWord(binary.LittleEndian.Uint64(text))), text[8:]
+	}
 	for len(text) > 0 {
+		if text[0] < utf8.RuneSelf {
+			dst, text = append(dst, byte(UpperWord(uint64(text[0])))), text[1:]
+			continue
+		}
 		r, size := utf8.DecodeRune(text)
 		dst, text = utf8.AppendRune(dst, upper(r)), text[size:]
 	}
