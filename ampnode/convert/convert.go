@@ -21,6 +21,7 @@ type Converter struct {
 
 	// pending is the losses of the record in hand, which count only if it is accepted.
 	pending []record.LossCount
+	isUTF8  bool   // whether the record in hand needs no decoding
 	decoded []byte // scratch for text that is not UTF-8
 	reject  Reject
 }
@@ -53,37 +54,10 @@ func (c *Converter) Next(dst row.Row, block []byte) (out row.Row, rest []byte, r
 	if flaw != nil {
 		return dst, rest, c.rejectFlaw(flaw)
 	}
-	c.pending = c.pending[:0]
-	// Casts check UTF-8 themselves.
-	isUTF8 := c.charset == record.UTF8 || c.splitter.ASCII()
-	out = dst
-	for i := range c.columns {
-		col := &c.columns[i]
-		if col.field == record.NoField {
-			out = append(out, col.constant...)
-			continue
-		}
-		field, ok := c.splitter.Field(col.field)
-		var loss types.Loss
-		var err error
-		switch {
-		case ok && col.direct != nil && isUTF8:
-			out, loss, err = col.direct.AppendText(out, field)
-		case ok:
-			out, loss, err = c.appendField(out, col, field, isUTF8)
-		case col.NotNull:
-			err = errNull
-		default:
-			out = row.AppendNull(out)
-		}
-		if err != nil {
-			return dst, rest, c.rejectColumn(col, err)
-		}
-		if loss != types.NoLoss {
-			c.pending = append(c.pending, record.LossCount{Column: i, Loss: loss})
-		}
+	if out, rej = c.appendCells(dst); rej == nil {
+		rej = c.checkRow(out[len(dst):])
 	}
-	if rej = c.checkRow(out[len(dst):]); rej != nil {
+	if rej != nil {
 		return dst, rest, rej
 	}
 	for _, p := range c.pending {
@@ -92,9 +66,44 @@ func (c *Converter) Next(dst row.Row, block []byte) (out row.Row, rest []byte, r
 	return out, rest, nil
 }
 
-// appendField is the general way from a field that is not NULL to a cell.
-func (c *Converter) appendField(out row.Row, col *column, field []byte, isUTF8 bool) (row.Row, types.Loss, error) {
-	if !col.isText {
+// appendCells is the hottest loop of a load. Whatever it keeps across its calls is saved and
+// restored for each field, so it keeps little.
+func (c *Converter) appendCells(out row.Row) (row.Row, *Reject) {
+	c.pending = c.pending[:0]
+	// Casts check UTF-8 themselves.
+	c.isUTF8 = c.charset == record.UTF8 || c.splitter.ASCII()
+	for i := range c.columns {
+		col := &c.columns[i]
+		var loss types.Loss
+		var err error
+		if col.field == record.NoField {
+			out = append(out, col.constant...)
+			continue
+		}
+		if field, ok := c.splitter.Field(col.field); ok && col.direct != nil && c.isUTF8 {
+			out, loss, err = col.direct.AppendText(out, field)
+		} else {
+			out, loss, err = c.appendField(out, col)
+		}
+		if err != nil {
+			return nil, c.rejectColumn(&c.columns[i], err)
+		}
+		if loss != types.NoLoss {
+			c.pending = append(c.pending, record.LossCount{Column: i, Loss: loss})
+		}
+	}
+	return out, nil
+}
+
+// appendField is the general way from a field to a cell.
+func (c *Converter) appendField(out row.Row, col *column) (row.Row, types.Loss, error) {
+	field, ok := c.splitter.Field(col.field)
+	switch {
+	case !ok && col.NotNull:
+		return out, types.NoLoss, errNull
+	case !ok:
+		return row.AppendNull(out), types.NoLoss, nil
+	case !col.isText:
 		v, err := record.Value(&col.fieldType, field)
 		if err != nil {
 			return out, types.NoLoss, err
@@ -104,7 +113,7 @@ func (c *Converter) appendField(out row.Row, col *column, field []byte, isUTF8 b
 	if col.fieldType.Kind == types.Char {
 		field = bytes.TrimRight(field, " ")
 	}
-	if !isUTF8 {
+	if !c.isUTF8 {
 		var bad int
 		if field, bad = c.charset.Decode(field, &c.decoded); bad >= 0 {
 			return out, types.NoLoss, errCharset
