@@ -85,4 +85,6 @@ const (
 	LimitExceeded Code = 20006
 	// MalformedRecord means that a record does not fit its layout.
 	MalformedRecord Code = 20007
+	// Unreadable means that a client cannot open or read a file, a pipe or a program's output.
+	Unreadable Code = 20020
 )
