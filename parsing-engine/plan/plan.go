@@ -1,0 +1,119 @@
+// Package plan binds a statement to the catalog, and gives what the coordinator and the AMPs must do.
+package plan
+
+import (
+	"time"
+
+	"ampsim/internal/catalog"
+	"ampsim/internal/row"
+	"ampsim/internal/types"
+	"ampsim/parsing-engine/expr"
+)
+
+// Catalog finds tables by their qualified names.
+type Catalog interface {
+	Table(name catalog.Name) (*catalog.Table, error)
+}
+
+// Session is what a statement's meaning depends on, besides the catalog.
+type Session struct {
+	User, Database string
+	Now            time.Time
+	Rules          types.Rules
+	HashMap        catalog.HashMap
+	// DefaultLatin makes a column LATIN unless it is declared UNICODE.
+	DefaultLatin bool
+}
+
+// Plan is a pointer to one of the plan types of this package. Every name in it is qualified.
+type Plan interface{ plan() }
+
+// CreateDatabase makes a database, or a user if Database.User is set.
+type CreateDatabase struct {
+	// Database is owned by the session's user unless the statement said FROM.
+	Database catalog.Database
+	// Password is in the clear: the caller fills in the user's salt and hash.
+	Password string
+}
+
+// DropDatabase removes a database or a user.
+type DropDatabase struct {
+	Name string
+	User bool
+}
+
+// ModifyDatabase changes the space of a database or a user.
+type ModifyDatabase struct {
+	Name string
+	User bool
+	Perm int64
+}
+
+// UseDatabase changes the session's default database.
+type UseDatabase struct{ Name string }
+
+// SetQueryBand labels the session or its transaction.
+type SetQueryBand struct {
+	Band           string // empty for NONE
+	Update         bool
+	ForTransaction bool
+}
+
+// CreateTable makes a table.
+type CreateTable struct {
+	// Table is valid, and has no ID yet.
+	Table catalog.Table
+	// FallbackStated is false where the table takes its database's default.
+	FallbackStated bool
+}
+
+// DropTable removes a table, which may not exist.
+type DropTable struct{ Name catalog.Name }
+
+// Insert adds a row that has the table's types and meets its constraints, uniqueness aside.
+type Insert struct {
+	Table *catalog.Table
+	Row   row.Row
+}
+
+// Delete removes rows.
+type Delete struct {
+	Table *catalog.Table
+	// Where is nil for all rows. expr.Predicate compiles it.
+	Where *expr.Expr
+	// Hash is set when only rows with that row hash can match.
+	Hash *catalog.RowHash
+}
+
+// Query reads rows: each AMP runs AMPStep over its rows of Table, and the coordinator runs FinalStep
+// with one input for each AMP's output.
+type Query struct {
+	// Table is nil for a SELECT without FROM, which has only a FinalStep, with no inputs.
+	Table *catalog.Table
+	// Access is LOCKING … FOR ACCESS.
+	Access bool
+	// Hash is set when only rows with that row hash can match, so that one AMP is enough.
+	Hash      *catalog.RowHash
+	Columns   []Column
+	AMPStep   Step
+	FinalStep Step
+}
+
+// Column is a column of a query's result.
+type Column struct {
+	Name string `msgpack:"name"`
+	// Title heads the column in a report. It is Name unless a TITLE applies.
+	Title string     `msgpack:"title"`
+	Type  types.Type `msgpack:"type"`
+}
+
+func (*CreateDatabase) plan() {}
+func (*DropDatabase) plan()   {}
+func (*ModifyDatabase) plan() {}
+func (*UseDatabase) plan()    {}
+func (*SetQueryBand) plan()   {}
+func (*CreateTable) plan()    {}
+func (*DropTable) plan()      {}
+func (*Insert) plan()         {}
+func (*Delete) plan()         {}
+func (*Query) plan()          {}
