@@ -56,6 +56,8 @@ const (
 	MisplacedAggregate Code = 3569
 	BadPosition        Code = 3637
 	TypeMismatch       Code = 3800
+	NotSelected        Code = 3848
+	NullableKey        Code = 5323
 	DDLNotLast         Code = 3932
 )
 
