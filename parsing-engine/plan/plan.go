@@ -2,8 +2,6 @@
 package plan
 
 import (
-	"time"
-
 	"ampsim/internal/catalog"
 	"ampsim/internal/row"
 	"ampsim/internal/types"
@@ -16,14 +14,7 @@ type Catalog interface {
 }
 
 // Session is what a statement's meaning depends on, besides the catalog.
-type Session struct {
-	User, Database string
-	Now            time.Time
-	Rules          types.Rules
-	HashMap        catalog.HashMap
-	// DefaultLatin makes a column LATIN unless it is declared UNICODE.
-	DefaultLatin bool
-}
+type Session = expr.Session
 
 // Plan is a pointer to one of the plan types of this package. Every name in it is qualified.
 type Plan interface{ plan() }

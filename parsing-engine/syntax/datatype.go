@@ -5,12 +5,7 @@ import (
 	"ampsim/parsing-engine/scan"
 )
 
-const (
-	maxStringLength = 64000
-	maxDigits       = 38
-	maxFraction     = 6
-	maxFloatBits    = 54
-)
+const maxFloatBits = 54
 
 var typeNames = map[string]types.Kind{
 	"BYTEINT": types.ByteInt, "SMALLINT": types.SmallInt, "INTEGER": types.Integer, "INT": types.Integer,
@@ -22,17 +17,28 @@ var typeNames = map[string]types.Kind{
 	"TIME": types.Time, "TIMESTAMP": types.Timestamp,
 }
 
+// Resolve returns the type, in the given character set unless it states its own.
+func (t DataType) Resolve(latin bool) types.Type {
+	if t.IsText() && !t.HasCharset {
+		t.Latin = latin
+	}
+	if t.long && !t.Latin {
+		t.Length = types.MaxUnicodeLength
+	}
+	return t.Type
+}
+
 func (p parser) atType() bool {
 	return typeNames[p.Peek().Keyword()] != types.Null && !p.At("CHARACTER SET")
 }
 
-func (p parser) dataType() types.Type {
+func (p parser) dataType() DataType {
 	p.refuseAfter("The type ", unbuiltTypes...)
 	if !p.atType() {
 		p.Expected("a data type")
 	}
 	name := p.Next().Keyword()
-	t := types.Type{Kind: typeNames[name]}
+	t := DataType{Type: types.Type{Kind: typeNames[name]}}
 	if t.Kind == types.Char && p.Accept("VARYING") {
 		t.Kind = types.VarChar
 	}
@@ -43,17 +49,17 @@ func (p parser) dataType() types.Type {
 		p.size("the precision", 1, maxFloatBits, 0)
 	case name == "LONG":
 		p.Expect("VARCHAR")
-		t.Length = maxStringLength
+		t.Length, t.long = types.MaxLength, true
 	case t.Kind == types.Char || t.Kind == types.Byte:
-		t.Length = p.size("the length", 1, maxStringLength, 1)
+		t.Length = p.size("the length", 1, types.MaxLength, 1)
 	case t.Kind == types.VarChar || t.Kind == types.VarByte:
-		if t.Length = p.size("the length", 1, maxStringLength, 0); t.Length == 0 {
+		if t.Length = p.size("the length", 1, types.MaxLength, 0); t.Length == 0 {
 			p.Expected("a length in parentheses")
 		}
 	case t.Kind == types.Decimal || t.Kind == types.Number:
-		p.digits(&t)
+		p.digits(&t.Type)
 	case t.Kind == types.Time || t.Kind == types.Timestamp:
-		t.Scale = p.size("the precision", 0, maxFraction, maxFraction)
+		t.Scale = p.size("the precision", 0, types.MaxSecondScale, types.MaxSecondScale)
 		t.WithZone = p.Accept("WITH TIME ZONE")
 	}
 	return t
@@ -72,13 +78,13 @@ func (p parser) size(what string, least, most, otherwise int) int {
 func (p parser) digits(t *types.Type) {
 	t.Precision = 5
 	if t.Kind == types.Number {
-		t.Precision, t.Floating = maxDigits, true
+		t.Precision, t.Floating = types.MaxPrecision, true
 	}
 	if !p.Accept("(") {
 		return
 	}
 	if !t.Floating || !p.Accept("*") {
-		t.Precision, t.Floating = p.ExpectInt("the precision", 1, maxDigits), false
+		t.Precision, t.Floating = p.ExpectInt("the precision", 1, types.MaxPrecision), false
 	}
 	if p.Accept(",") {
 		t.Scale, t.Floating = p.ExpectInt("the scale", 0, t.Precision), false
@@ -96,9 +102,6 @@ func (p parser) typeAttribute(t *DataType) bool {
 	case p.AcceptAny("CHARACTER SET", "CHAR SET") != "":
 		p.refuseAfter("CHARACTER SET ", "GRAPHIC", "KANJISJIS", "KANJI1")
 		t.Latin, t.HasCharset = p.ExpectAny("LATIN", "UNICODE") == "LATIN", true
-		if !t.Latin && t.Kind != types.Null && t.Length > maxStringLength/2 {
-			p.Errorf(pos, "a UNICODE string has at most %d characters", maxStringLength/2)
-		}
 	case p.AcceptAny("CASESPECIFIC", "CS") != "":
 		t.CaseSpecific, t.HasCase = true, true
 	case p.AcceptAny("NOT CASESPECIFIC", "NOT CS") != "":
@@ -144,7 +147,7 @@ func (p parser) conversion(c *Cast) *Cast {
 		case c.To.Kind == types.Null:
 			t := p.dataType()
 			t.Format, t.Latin, t.CaseSpecific, t.Uppercase = c.To.Format, c.To.Latin, c.To.CaseSpecific, c.To.Uppercase
-			c.To.Type = t
+			c.To.Type, c.To.long = t.Type, t.long
 		default:
 			p.Expected(`")"`)
 		}

@@ -63,7 +63,7 @@ func ParseStatement(s *scan.Scanner) (Statement, error) { return run(s, parser.s
 // ParseType reads a data type and the attributes that follow it without a comma.
 func ParseType(s *scan.Scanner) (DataType, error) {
 	return run(s, func(p parser) DataType {
-		t := DataType{Type: p.dataType()}
+		t := p.dataType()
 		for p.typeAttribute(&t) {
 			continue
 		}

@@ -106,7 +106,7 @@ func (p parser) builtIn() Expr {
 	}
 	call := &Call{Name: name}
 	if strings.HasPrefix(name, "CURRENT_TIME") && p.At("(") && !p.atConversion() {
-		call.Args = []Expr{number(strconv.Itoa(p.size("the precision", 0, maxFraction, 0)))}
+		call.Args = []Expr{number(strconv.Itoa(p.size("the precision", 0, types.MaxSecondScale, 0)))}
 	}
 	return call
 }

@@ -70,6 +70,8 @@ type DataType struct {
 	types.Type
 	// HasCharset and HasCase tell a stated attribute from the default.
 	HasCharset, HasCase bool
+	// long is LONG VARCHAR, whose length depends on its character set.
+	long bool
 }
 
 // Key is a PRIMARY KEY or UNIQUE constraint.

@@ -84,7 +84,7 @@ func (p parser) tableOption(t *CreateTable) {
 func (p parser) columnDef(t *CreateTable) {
 	c := ColumnDef{Name: p.columnName()}
 	p.refuseAs("A period column", "FOR")
-	c.Type.Type = p.dataType()
+	c.Type = p.dataType()
 	for p.typeAttribute(&c.Type) || p.columnAttribute(&c) || p.constraint(t, c.Name) {
 		continue
 	}

@@ -1,0 +1,210 @@
+package expr
+
+import (
+	"slices"
+	"time"
+
+	"ampsim/internal/catalog"
+	"ampsim/internal/dberr"
+	"ampsim/internal/types"
+	"ampsim/parsing-engine/syntax"
+)
+
+// MaxNodes is the largest expression, once its aliases, IN lists and the like are written out.
+const MaxNodes = 100_000
+
+// Session is what an expression's meaning depends on, besides its names.
+type Session struct {
+	User, Database string
+	Now            time.Time
+	Rules          types.Rules
+	HashMap        catalog.HashMap
+	// DefaultLatin makes a string type LATIN unless it is declared UNICODE.
+	DefaultLatin bool
+}
+
+// Binder gives expressions their types, and makes every conversion explicit.
+//
+// Its first failure sticks: from then on it yields NULL, so a caller asks Err when it is done.
+type Binder struct {
+	Session
+	// Resolve gives the meaning of a column's name. If it is nil, no name has one.
+	Resolve func(*syntax.Column) *Expr
+	err     error
+}
+
+var (
+	null        = Constant(types.Type{}, types.Value{})
+	truthType   = types.Type{Kind: types.ByteInt}
+	integerType = types.Type{Kind: types.Integer}
+	bigIntType  = types.Type{Kind: types.BigInt}
+	floatType   = types.Type{Kind: types.Float}
+)
+
+// Err returns the first failure.
+func (b *Binder) Err() error { return b.err }
+
+// Fail records err, unless it is nil or the binder has failed already, and returns a NULL.
+func (b *Binder) Fail(err error) *Expr {
+	if b.err == nil {
+		b.err = err
+	}
+	return null
+}
+
+// Failf is Fail for a new error.
+func (b *Binder) Failf(code dberr.Code, format string, args ...any) *Expr {
+	return b.Fail(dberr.New(code, format, args...))
+}
+
+// Value binds an expression that must not be a condition.
+func (b *Binder) Value(e syntax.Expr) *Expr {
+	if b.err != nil {
+		return null
+	}
+	switch e := e.(type) {
+	case *syntax.Literal:
+		return b.literal(e)
+	case *syntax.Column:
+		if b.Resolve == nil {
+			return b.Failf(dberr.NoSuchColumn, "Column %s not found: only constants are allowed here.", e.Name)
+		}
+		return b.Resolve(e)
+	case *syntax.Field:
+		return b.Failf(dberr.Syntax, "Syntax error: there is no input record to take :%s from.", e.Name)
+	case *syntax.Call:
+		return b.call(e)
+	case *syntax.Case:
+		return b.caseExpr(e)
+	case *syntax.Cast:
+		return b.cast(e)
+	case *syntax.Operation:
+		return b.operation(e)
+	}
+	return b.Failf(dberr.Syntax, "Syntax error: * stands only in a select list or in COUNT(*).")
+}
+
+// Values binds a list of values.
+func (b *Binder) Values(list []syntax.Expr) []*Expr { return each(list, b.Value) }
+
+func each[T any](list []T, f func(T) *Expr) []*Expr {
+	results := make([]*Expr, len(list))
+	for i, item := range list {
+		results[i] = f(item)
+	}
+	return results
+}
+
+// node applies n to args, and works the result out now if they are all constants.
+func (b *Binder) node(n Node, args ...*Expr) *Expr {
+	e := n.With(args...)
+	switch {
+	case b.err != nil:
+		return null
+	case e.below >= MaxNodes:
+		return b.Failf(dberr.LimitExceeded, "An expression has more than the limit of %d terms.", MaxNodes)
+	case e.IsAggregate() || slices.ContainsFunc(args, func(arg *Expr) bool { return arg.Op != opConstant }):
+		return e
+	}
+	// A failure waits for evaluation, which a CASE may never reach.
+	if v, err := e.Evaluate(); err == nil {
+		return Constant(e.Type, v)
+	}
+	return e
+}
+
+func (b *Binder) apply(op Op, t types.Type, args ...*Expr) *Expr {
+	return b.node(Node{Op: op, Type: t}, args...)
+}
+
+// Evaluate returns the value of an expression that reads no cells.
+func (e *Expr) Evaluate() (types.Value, error) {
+	p, err := Compile(e)
+	if err != nil {
+		return types.Value{}, err
+	}
+	v := p.Value(0)
+	return v, p.Err()
+}
+
+// Convert returns e as an assignment to type t would make it.
+func (b *Binder) Convert(e *Expr, t types.Type) *Expr { return b.convert(opCast, e, t) }
+
+func (b *Binder) convert(op Op, e *Expr, t types.Type) *Expr {
+	if e.Type == t {
+		return e
+	}
+	if _, err := newCast(op, e.Type, t, b.Rules); err != nil {
+		return b.Fail(err)
+	}
+	return b.node(Node{Op: op, Type: t, Rules: b.Rules}, e)
+}
+
+func (b *Binder) cast(c *syntax.Cast) *Expr {
+	e, stated := b.Value(c.Value), c.To
+	from := e.Type
+	if stated.Kind == types.Null {
+		if !from.IsText() && (stated.HasCase || stated.HasCharset || stated.Uppercase) {
+			return b.Failf(dberr.InvalidOperation, "Only a character string has a case or a character set, not %s.", from)
+		}
+		attributes := stated.Type
+		stated.Type = from
+		stated.Latin, stated.CaseSpecific, stated.Uppercase = attributes.Latin, attributes.CaseSpecific, attributes.Uppercase || from.Uppercase
+		if attributes.Format != "" {
+			stated.Format = attributes.Format
+		}
+	}
+	to := stated.Resolve(from.Latin || !from.IsText() && b.DefaultLatin)
+	if to.IsText() && !stated.HasCase {
+		to.CaseSpecific = from.CaseSpecific
+	}
+	if to.Kind == types.Null {
+		return e
+	}
+	result := to
+	if to.IsText() && !from.IsText() {
+		result.Format = "" // it said how to write the text, and is no format for a string
+	}
+	if c.To.Kind != types.Null || c.To.Format != "" && !to.IsText() {
+		b.Fail(result.Validate())
+	}
+	op := opExplicitCast
+	if c.Teradata {
+		op = opCast
+	}
+	return b.Convert(b.convert(op, e, to), result)
+}
+
+// numeric returns e as a number: text is read as FLOAT, and a DATE is its integer.
+func (b *Binder) numeric(e *Expr) *Expr {
+	switch {
+	case e.Type.IsNumeric():
+		return e
+	case e.Type.Kind == types.Date, e.Type.Kind == types.Null:
+		return b.Convert(e, integerType)
+	}
+	return b.Convert(e, floatType)
+}
+
+// text returns e as a character string, written in its format.
+func (b *Binder) text(e *Expr) *Expr {
+	t := types.Type{Kind: types.VarChar, Length: 1}
+	if e.Type.IsText() {
+		return e
+	} else if e.Type.Kind != types.Null {
+		format, err := types.NewFormatter(e.Type, b.Rules)
+		if err != nil {
+			return b.Fail(err)
+		}
+		t.Length = format.Width()
+	}
+	return b.Convert(e, t)
+}
+
+// textOrBytes is text, but leaves a byte string as it is.
+func (b *Binder) textOrBytes(e *Expr) *Expr {
+	if e.Type.IsBytes() {
+		return e
+	}
+	return b.text(e)
+}

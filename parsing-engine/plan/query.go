@@ -1,0 +1,203 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"ampsim/internal/catalog"
+	"ampsim/internal/dberr"
+	"ampsim/internal/types"
+	"ampsim/parsing-engine/expr"
+	"ampsim/parsing-engine/syntax"
+)
+
+func bindQuery(stmt *syntax.Select, cat Catalog, s Session) (Plan, error) {
+	for _, lock := range stmt.Locks {
+		if lock.On.Table != "" && (stmt.From == nil || !sameName(lock.On.Table, stmt.From.Alias)) {
+			if _, err := cat.Table(lock.On.In(s.Database)); err != nil {
+				return nil, err
+			}
+		}
+	}
+	bind := func(b *binder) Plan { return (&queryBinder{binder: b}).query(stmt) }
+	if stmt.From != nil {
+		return bindOn(*stmt.From, cat, s, bind)
+	}
+	b := newBinder(nil, "", s)
+	return b.finish(bind(b))
+}
+
+// queryBinder lets every clause use the aliases of the select list, as Teradata does.
+type queryBinder struct {
+	*binder
+	items []*selectItem
+}
+
+type selectItem struct {
+	syntax.SelectItem
+	bound   *expr.Expr
+	binding bool
+}
+
+// selection is a bound query, over the rows of its table.
+type selection struct {
+	where, having *expr.Expr
+	groupBy       []*expr.Expr
+	// outputs are the select list, and then whatever only ORDER BY needs.
+	outputs  []*expr.Expr
+	visible  int
+	distinct bool
+	order    []SortKey // over outputs
+	top      *int
+}
+
+func (b *queryBinder) query(stmt *syntax.Select) Plan {
+	b.Resolve = b.columnOrAlias
+	b.expand(stmt.Items)
+	q := &Query{Table: b.table, Access: slices.ContainsFunc(stmt.Locks, b.grantsAccess)}
+	sel := &selection{visible: len(b.items), distinct: stmt.Distinct, top: stmt.Top}
+	for _, item := range b.items {
+		sel.outputs = append(sel.outputs, b.bindItem(item))
+		q.Columns = append(q.Columns, b.describe(item))
+	}
+	sel.where = b.where(stmt.Where)
+	for _, key := range stmt.GroupBy {
+		sel.groupBy = append(sel.groupBy, b.withoutAggregate(b.positionOrValue(key, "GROUP BY"), "GROUP BY"))
+	}
+	if stmt.Having != nil {
+		sel.having = b.Condition(stmt.Having)
+	}
+	for _, item := range stmt.OrderBy {
+		b.orderBy(sel, item)
+	}
+	if b.Err() == nil {
+		q.Hash = b.pinnedHash(sel.where)
+		q.AMPStep, q.FinalStep = b.steps(sel)
+	}
+	return q
+}
+
+func (b *queryBinder) grantsAccess(lock syntax.Lock) bool {
+	switch on := lock.On; {
+	case !lock.Access || b.table == nil:
+		return false
+	case on.Table == "":
+		return on.Database == "" || sameName(on.Database, b.table.Name.Database)
+	default:
+		return on.In(b.Database).Key() == b.table.Name.Key() || on.Database == "" && sameName(on.Table, b.alias)
+	}
+}
+
+// expand fills the select list, with each star written out.
+func (b *queryBinder) expand(items []syntax.SelectItem) {
+	for _, item := range items {
+		switch star, isStar := item.Expr.(*syntax.Star); {
+		case !isStar:
+			for c, ok := item.Expr.(*syntax.Cast); ok; c, ok = c.Value.(*syntax.Cast) {
+				item.Alias = cmp.Or(item.Alias, c.Named)
+			}
+			b.items = append(b.items, &selectItem{SelectItem: item})
+		case b.table == nil:
+			b.noSuchColumn("*")
+		default:
+			b.checkQualifier(star.Table)
+			for _, c := range b.table.Columns {
+				b.items = append(b.items, &selectItem{SelectItem: syntax.SelectItem{Expr: &syntax.Column{Name: c.Name}}})
+			}
+		}
+		if len(b.items) > MaxColumns {
+			b.Failf(dberr.LimitExceeded, "A select list has at most %d columns.", MaxColumns)
+			return
+		}
+	}
+}
+
+func (b *queryBinder) bindItem(item *selectItem) *expr.Expr {
+	if item.bound == nil {
+		if item.binding {
+			return b.noSuchColumn(item.Alias)
+		}
+		item.binding = true
+		item.bound = b.Value(item.Expr)
+	}
+	return item.bound
+}
+
+func (b *queryBinder) aliased(c *syntax.Column) *selectItem {
+	for _, item := range b.items {
+		if c.Table == (catalog.Name{}) && sameName(item.Alias, c.Name) {
+			return item
+		}
+	}
+	return nil
+}
+
+// columnOrAlias prefers a column of the table to an alias of the same name.
+func (b *queryBinder) columnOrAlias(c *syntax.Column) *expr.Expr {
+	if b.find(c.Name) < 0 {
+		if item := b.aliased(c); item != nil {
+			return b.bindItem(item)
+		}
+	}
+	return b.column(c)
+}
+
+// describe names a column of the result. A converted column keeps its name.
+func (b *queryBinder) describe(item *selectItem) Column {
+	name, heading := item.Text, ""
+	var title *string
+	inner := item.Expr
+	for c, ok := inner.(*syntax.Cast); ok; c, ok = inner.(*syntax.Cast) {
+		inner, title = c.Value, cmp.Or(title, c.Title)
+	}
+	if c, ok := inner.(*syntax.Column); ok {
+		if i := b.find(c.Name); i >= 0 {
+			name, heading = b.table.Columns[i].Name, b.table.Columns[i].Title
+		}
+	}
+	column := Column{Name: cmp.Or(item.Alias, name), Title: cmp.Or(item.Alias, heading, name), Type: item.bound.Type}
+	if title != nil {
+		column.Title = *title
+	}
+	if column.Type.Kind == types.Null {
+		column.Type.Kind = types.Integer
+	}
+	return column
+}
+
+func (b *queryBinder) positionOrValue(e syntax.Expr, clause string) *expr.Expr {
+	literal, ok := e.(*syntax.Literal)
+	if !ok || literal.Kind != types.Number {
+		return b.Value(e)
+	}
+	position, err := strconv.Atoi(literal.Text)
+	if err != nil || position < 1 || position > len(b.items) {
+		return b.Failf(dberr.BadPosition, "%s %s is not a position in the select list, which has %d columns.", clause, literal.Text, len(b.items))
+	}
+	return b.items[position-1].bound
+}
+
+// orderBy adds a sort key. Here a bare alias wins over a column of the same name.
+func (b *queryBinder) orderBy(sel *selection, item syntax.OrderItem) {
+	var key *expr.Expr
+	if c, ok := item.Expr.(*syntax.Column); ok && b.aliased(c) != nil {
+		key = b.aliased(c).bound
+	} else {
+		key = b.positionOrValue(item.Expr, "ORDER BY")
+	}
+	cell := intern(&sel.outputs, key)
+	if sel.distinct && cell >= sel.visible {
+		b.Failf(dberr.NotSelected, "With DISTINCT, ORDER BY takes only what is in the select list.")
+	}
+	sel.order = append(sel.order, SortKey{Cell: cell, Type: key.Type, Descending: item.Descending, NullsLast: !item.NullsFirst})
+}
+
+// intern returns the position of e in a list, and adds it if need be.
+func intern(list *[]*expr.Expr, e *expr.Expr) int {
+	if i := slices.IndexFunc(*list, e.Equal); i >= 0 {
+		return i
+	}
+	*list = append(*list, e)
+	return len(*list) - 1
+}
