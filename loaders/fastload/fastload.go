@@ -63,6 +63,10 @@ func Run(ctx context.Context, args []string, env Env) (exitCode int) {
 	in := newInterpreter(env, options, log)
 	in.printBanner()
 	err = in.runMain(ctx)
+	if err == nil && log.commands == 0 {
+		err = &scriptError{options.script, dberr.New(dberr.Syntax, "The script has no commands.").
+			WithWayOut("Name a script, or give it on standard input: ampsim fastload < SCRIPT")}
+	}
 	if err == nil {
 		err = in.pause(ctx)
 	}
