@@ -4,6 +4,7 @@ package dberr
 import (
 	"errors"
 	"fmt"
+	"strings"
 )
 
 // Error is a refusal: the request had no effect. It crosses the BYNET intact.
@@ -30,12 +31,10 @@ func (e *Error) WithWayOut(format string, args ...any) *Error {
 	return e
 }
 
-func (e *Error) Error() string {
-	if e.WayOut == "" {
-		return fmt.Sprintf("%d %s", e.Code, e.Message)
-	}
-	return fmt.Sprintf("%d %s %s", e.Code, e.Message, e.WayOut)
-}
+func (e *Error) Error() string { return fmt.Sprintf("%d %s", e.Code, e.Text()) }
+
+// Text returns the message and the way out, without the number.
+func (e *Error) Text() string { return strings.TrimSpace(e.Message + " " + e.WayOut) }
 
 // CodeOf returns the number of the Error in err's chain, or 0.
 func CodeOf(err error) Code {

@@ -8,6 +8,7 @@ package row
 
 import (
 	"encoding/binary"
+	"errors"
 	"io"
 )
 
@@ -77,4 +78,43 @@ func (b *Batch) Next() (Row, error) {
 	r := Row((*b)[n : n+int(size)])
 	*b = (*b)[n+int(size):]
 	return r, nil
+}
+
+// Count counts the batch's rows.
+func (b Batch) Count() (n int64) {
+	for _, err := b.Next(); err == nil; _, err = b.Next() {
+		n++
+	}
+	return n
+}
+
+// Each passes every row of a stream.
+func Each(rows Reader, each func(Row) error) error {
+	for {
+		r, err := rows.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err == nil {
+			err = each(r)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// Batches passes a stream's rows in batches of about 64 KB, each valid only during its call.
+func Batches(rows Reader, each func(Batch) error) error {
+	var batch Batch
+	err := Each(rows, func(r Row) (err error) {
+		if batch = batch.Append(r); len(batch) >= 64<<10 {
+			err, batch = each(batch), batch[:0]
+		}
+		return err
+	})
+	if err != nil || len(batch) == 0 {
+		return err
+	}
+	return each(batch)
 }

@@ -1,0 +1,189 @@
+package ampnode
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"strconv"
+	"strings"
+
+	"ampsim/ampnode/spool"
+	"ampsim/ampnode/store"
+	"ampsim/bynet"
+	"ampsim/internal/catalog"
+	"ampsim/internal/dberr"
+	"ampsim/internal/ledger"
+	"ampsim/internal/row"
+	"ampsim/internal/rowhash"
+	"ampsim/internal/types"
+)
+
+// application turns one AMP's spool into its part of a job's tables.
+type application struct {
+	ctx                                 context.Context
+	table                               *catalog.Table
+	keyer                               *rowhash.Keyer
+	gauge                               *gauge
+	target, errors, violations, rejects *store.Table
+	totals                              ledger.Totals
+
+	// kept holds the rows of the current key that went into the table: nearly always one.
+	key     uint64
+	kept    []spool.Entry
+	seen    int64
+	scratch row.Row
+}
+
+func (n *node) apply(ctx context.Context, step bynet.ApplyStep) (ledger.Totals, error) {
+	a := &application{table: step.Table, keyer: rowhash.NewKeyer(step.Table), gauge: newGauge(step.Segments)}
+	err := n.stage(ctx, step.Txn, func(t *task, change *store.Change) error {
+		a.ctx = t
+		n.setJob(t.epoch, step.Job, nil, a.gauge)
+		spooled, err := spool.Open(n.disk, step.Job, step.Segments)
+		if err != nil {
+			return err
+		}
+		defer spooled.Close()
+		var errs [4]error
+		a.target, errs[0] = change.Table(n.own(step.Table.ID))
+		a.errors, errs[1] = change.Table(n.own(step.Errors))
+		a.violations, errs[2] = change.Table(n.own(step.Violations))
+		a.rejects, errs[3] = change.Table(n.own(step.Rejects))
+		if err := errors.Join(errs[:]...); err != nil {
+			return err
+		}
+		before := a.target.Stats.Bytes
+		if err := n.fillTarget(a, spooled); err != nil {
+			return err
+		}
+		a.gauge.applied.Store(a.seen)
+		if err := drain(spooled.Errors(), a.addError); err != nil {
+			return err
+		}
+		if err := drain(spooled.Rejects(), a.addReject); err != nil {
+			return err
+		}
+		return n.checkRoom(step.Quota, a.target.Stats.Bytes-before)
+	})
+	return a.totals, err
+}
+
+func (n *node) fillTarget(a *application, spooled *spool.Reader) error {
+	if !a.table.NoPI() {
+		if a.target.Stats.Rows != 0 {
+			return dberr.New(dberr.TableNotEmpty, "%s is not empty.", a.table.Name)
+		}
+		if err := a.target.Clear(); err != nil { // of the traces of deleted rows
+			return err
+		}
+		return spooled.Sorted(n.spill, a.addKeyed)
+	}
+	cursor, err := n.store.Scan(n.own(a.table.ID), nil)
+	if err != nil {
+		return err
+	}
+	first, err := cursor.NewID(0)
+	if err := errors.Join(err, cursor.Close()); err != nil {
+		return err
+	}
+	a.target.AppendFrom(first)
+	return drain(spooled.Unkeyed(), func(e spool.Entry) error {
+		a.totals.Applied++
+		return cmp.Or(a.tick(), a.target.Append(0, e.Row))
+	})
+}
+
+func drain(entries *spool.Stream, each func(spool.Entry) error) error {
+	for {
+		e, err := entries.NextEntry()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err == nil {
+			err = each(e)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (a *application) tick() error {
+	if a.seen++; a.seen%1024 != 0 {
+		return nil
+	}
+	a.gauge.applied.Store(a.seen)
+	return a.ctx.Err()
+}
+
+// addKeyed takes rows in the order of key and position, so the earliest record keeps a unique key.
+func (a *application) addKeyed(e spool.Entry) error {
+	if err := a.tick(); err != nil {
+		return err
+	}
+	if e.Key != a.key {
+		a.key, a.kept = e.Key, a.kept[:0]
+	}
+	for _, earlier := range a.kept {
+		switch {
+		case a.keyer.SameRow(earlier.Row, e.Row):
+			a.totals.Duplicates++
+			return nil
+		case a.table.Unique && a.keyer.SameKey(earlier.Row, e.Row):
+			return a.addViolation(e, earlier.Position)
+		}
+	}
+	if len(a.kept) == cap(a.kept) {
+		a.kept = append(a.kept, spool.Entry{})
+	} else {
+		a.kept = a.kept[:len(a.kept)+1]
+	}
+	kept := &a.kept[len(a.kept)-1]
+	kept.Position, kept.Row = e.Position, append(kept.Row[:0], e.Row...)
+	a.totals.Applied++
+	return a.target.Append(hashOf(e.Key), e.Row)
+}
+
+func (a *application) addViolation(e spool.Entry, holder ledger.Position) error {
+	a.totals.Violations++
+	reason := "Record " + strconv.FormatInt(holder.Record(), 10)
+	if holder.Source() != e.Position.Source() {
+		reason += " of an earlier file"
+	}
+	reject := ledger.Reject{Position: e.Position, Code: dberr.DuplicateKey, Reason: reason + " has the same unique primary index."}
+	reject.Field, reject.Text = describeKey(a.table, e.Row)
+	a.scratch = reject.AppendRow(a.scratch[:0])
+	return cmp.Or(a.violations.Append(hashOf(e.Key), e.Row), a.rejects.Append(0, a.scratch))
+}
+
+// describeKey returns the names and the values of a row's primary index.
+func describeKey(table *catalog.Table, r row.Row) (columns string, values []byte) {
+	var names []string
+	for i, column := range table.PrimaryIndex {
+		var cell []byte
+		for at, rest := 0, r; at <= column; at++ {
+			cell, rest = rest.Cut()
+		}
+		if i > 0 {
+			values = append(values, ',')
+		}
+		c := table.Columns[column]
+		if names = append(names, c.Name); cell != nil {
+			values = types.AppendPlain(values, c.Type, types.Decode(c.Type, cell))
+		}
+	}
+	return strings.Join(names, ","), values
+}
+
+func (a *application) addError(e spool.Entry) error {
+	a.totals.Errors++
+	return a.errors.Append(0, e.Row)
+}
+
+func (a *application) addReject(e spool.Entry) error {
+	if e.Kind == spool.MalformedReject {
+		a.totals.Malformed++
+	}
+	return a.rejects.Append(0, e.Row)
+}

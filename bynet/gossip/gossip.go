@@ -1,0 +1,160 @@
+// Package gossip finds a cluster's nodes and their addresses, with memberlist running over the BYNET.
+// It only hints at who is alive: the leader believes its own calls.
+package gossip
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"maps"
+	"net"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/hashicorp/memberlist"
+	"github.com/vmihailenco/msgpack/v5"
+
+	"ampsim/bynet"
+)
+
+// Member is one run of a node's process.
+type Member struct {
+	Name    string `msgpack:"name"`
+	Address string `msgpack:"address"`
+	PID     int    `msgpack:"pid"`
+	// Boot is when the process started, so a fast restart is seen.
+	Boot int64 `msgpack:"boot"`
+	// Disk names an AMP's folder, so an AMP that comes back empty is seen.
+	Disk string `msgpack:"disk"`
+}
+
+// id tells apart the runs of one node: memberlist refuses a known name at a new address.
+func (m Member) id() string { return fmt.Sprintf("%s@%d", m.Name, m.Boot) }
+
+// Endpoint is a node's place on the network.
+type Endpoint struct {
+	Network  bynet.Network
+	Listener net.Listener
+	// Advertise is the address at which others reach Listener.
+	Advertise string
+	// Seeds returns the addresses of nodes to join. It is asked again every second.
+	Seeds func() []string
+}
+
+// Group is this node's view of the membership.
+type Group struct {
+	// Changed receives a value after members come or go.
+	Changed chan struct{}
+
+	endpoint  Endpoint
+	self      Member
+	transport *transport
+
+	mu      sync.Mutex
+	members map[string]Member
+}
+
+// New returns a group with no members yet.
+func New(endpoint Endpoint, self Member) *Group {
+	self.Address = endpoint.Advertise
+	g := &Group{Changed: make(chan struct{}, 1), endpoint: endpoint, self: self, members: map[string]Member{}}
+	g.transport = newTransport(endpoint.Network, g.addressOf)
+	return g
+}
+
+// Serve answers the given channels on the node's port, and gossips there, until ctx ends.
+func (g *Group) Serve(ctx context.Context, channels bynet.Channels) error {
+	meta, err := msgpack.Marshal(g.self)
+	if err != nil {
+		return err
+	}
+	config := memberlist.DefaultLANConfig()
+	config.Name = g.self.id()
+	config.Transport = g.transport
+	config.Delegate = metadata(meta)
+	config.Events = events{g}
+	config.EnableCompression = false
+	config.DisableTcpPings = true // packets already go over TCP
+	config.Logger = slog.NewLogLogger(slog.Default().Handler(), slog.LevelDebug)
+	list, err := memberlist.Create(config)
+	if err != nil {
+		return err
+	}
+	defer list.Shutdown() //nolint:errcheck // it returns nil
+	go g.keepJoining(ctx, list)
+	channels[bynet.GossipPackets] = g.transport.readPackets
+	channels[bynet.GossipStreams] = g.transport.streams.Take
+	return g.endpoint.Network.Serve(ctx, g.endpoint.Listener, channels)
+}
+
+// keepJoining joins each seed that is not a member, since memberlist forgets the dead.
+func (g *Group) keepJoining(ctx context.Context, list *memberlist.Memberlist) {
+	for {
+		g.mu.Lock()
+		known := slices.Collect(maps.Values(g.members))
+		g.mu.Unlock()
+		for _, seed := range g.endpoint.Seeds() {
+			if !slices.ContainsFunc(known, func(m Member) bool { return m.Address == seed }) {
+				go list.Join([]string{seedPrefix + seed + "/" + placeholder}) //nolint:errcheck // tried again next round
+			}
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(time.Second):
+		}
+	}
+}
+
+// Find returns the latest known run of a node, or the zero Member.
+func (g *Group) Find(name string) (latest Member) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for _, m := range g.members {
+		if m.Name == name && m.Boot > latest.Boot {
+			latest = m
+		}
+	}
+	return latest
+}
+
+func (g *Group) addressOf(id string) string {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.members[id].Address
+}
+
+type events struct{ *Group }
+
+func (e events) NotifyUpdate(*memberlist.Node) {}
+
+func (e events) NotifyJoin(node *memberlist.Node) {
+	var m Member
+	if msgpack.Unmarshal(node.Meta, &m) == nil {
+		e.change(func() { e.members[node.Name] = m })
+	}
+}
+
+func (e events) NotifyLeave(node *memberlist.Node) {
+	e.change(func() { delete(e.members, node.Name) })
+}
+
+func (e events) change(apply func()) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	apply()
+	select {
+	case e.Changed <- struct{}{}:
+	default:
+	}
+}
+
+// metadata is the memberlist.Delegate of a node that only says who it is.
+type metadata []byte
+
+func (m metadata) NodeMeta(int) []byte           { return m }
+func (metadata) NotifyMsg([]byte)                {}
+func (metadata) GetBroadcasts(int, int) [][]byte { return nil }
+func (metadata) LocalState(bool) []byte          { return nil }
+func (metadata) MergeRemoteState([]byte, bool)   {}
