@@ -1,0 +1,38 @@
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"ampsim/lab/demo"
+)
+
+func (s *settings) demoCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "demo", Short: "Load rows into a throwaway cluster, kill an AMP on the way, and check every row", Args: cobra.NoArgs,
+	}
+	var rows int
+	cmd.Flags().Var(parsed(&rows, fmt.Sprint(demo.DefaultRows), between(1, demo.MaxRows)), "rows", "the `number` of records to generate")
+	keep := cmd.Flags().Bool("keep", false, "leave the cluster running, to explore")
+	cmd.RunE = func(*cobra.Command, []string) error {
+		if !s.given("amp-speed") {
+			if err := s.flags.Set("amp-speed", demo.DefaultSpeed); err != nil {
+				return err
+			}
+		}
+		// Of the site's settings only these reach the demo's cluster: others could stop its script.
+		cluster := s.unplaced()
+		cluster.Port, cluster.Settings = 0, s.variables(ampFlags, []string{"idle-stop"})
+		options := demo.Options{
+			Cluster: cluster, Rows: int64(rows), Speed: s.ampSpeed, Keep: *keep, Version: version(),
+			Stdout: os.Stdout, Colour: os.Getenv("NO_COLOR") == "",
+		}
+		if isTerminal(os.Stdout) && isTerminal(os.Stderr) {
+			options.Terminal = os.Stderr
+		}
+		return demo.Run(untilSignalled(), options)
+	}
+	return s.command(cmd, []string{"amps", "coordinators", "amp-speed"})
+}

@@ -1,0 +1,166 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"github.com/spf13/viper"
+
+	"ampsim/internal/record"
+	"ampsim/lab/local"
+)
+
+const (
+	settingsFile   = "ampsim.yaml"
+	variablePrefix = "AMPSIM_"
+)
+
+// settings holds every setting. Each is declared once, as a flag, which parses it whatever its source.
+type settings struct {
+	flags *pflag.FlagSet
+
+	dir, secret, secretFile string
+	addr                    []string
+	patience, idleStop      time.Duration
+
+	amps, port              int
+	ampSpeed, diskReserve   int64
+	strict, defaultFallback bool
+	centuryBreak, loadSlots int
+	latin                   bool
+	name, listen, advertise string
+	join, pathMap           []string
+	charset                 record.Charset
+	logCommands             bool
+}
+
+// The settings that commands take as flags. The secret is never one, since command lines are public.
+var (
+	clientFlags      = []string{"dir", "addr", "secret-file", "patience"}
+	nodeFlags        = []string{"dir", "secret-file", "name", "listen", "advertise", "join"}
+	ampFlags         = []string{"amp-speed", "disk-reserve"}
+	coordinatorFlags = []string{"strict", "century-break", "default-charset", "default-fallback", "load-slots"}
+)
+
+func newSettings() *settings {
+	s := &settings{flags: pflag.NewFlagSet("settings", pflag.ContinueOnError)}
+	f := s.flags
+	f.StringVar(&s.dir, "dir", "", "the cluster's `folder` (default: ampsim in the user's state folder)")
+	f.StringSliceVar(&s.addr, "addr", nil, "a coordinator's `host:port`; with it, no cluster is started")
+	f.StringVar(&s.secret, "secret", "", "the cluster's secret")
+	f.StringVar(&s.secretFile, "secret-file", "", "a `file` that holds the cluster's secret")
+	f.Var(parsed(&s.patience, "5m", duration), "patience", "how long work waits for a node to come back (a `duration`)")
+	f.Var(parsed(&s.idleStop, "5m", duration), "idle-stop", "the idle `duration` after which a cluster that a client started stops")
+
+	f.Var(parsed(&s.amps, fmt.Sprint(local.DefaultAMPs), between(1, local.MaxAMPs)), "amps", "the `number` of AMPs in a new cluster")
+	f.Var(parsed(new(int), "1", oneCoordinator), "coordinators", "the `number` of coordinators")
+	f.Var(parsed(&s.port, "0", between(0, 65535)), "port", "the coordinator's `port`; 0, the default, takes a free one")
+	f.Var(parsed(&s.ampSpeed, "0", size), "amp-speed", "gives each AMP a simulated disk of this `size` a second, such as 4MB; 0 for none")
+	f.Var(parsed(&s.diskReserve, "256MB", size), "disk-reserve", "the free `size` below which an AMP takes no more rows")
+	f.BoolVar(&s.strict, "strict", false, "refuse unknown users and databases, and do not make them on the spot")
+	f.Var(parsed(&s.centuryBreak, "0", between(0, 100)), "century-break", "two-digit years below this `number` are 20yy, the rest 19yy")
+	f.Var(parsed(&s.latin, "unicode", either("unicode", "latin")), "default-charset", "the character `set` of columns that name none: unicode or latin")
+	f.BoolVar(&s.defaultFallback, "default-fallback", false, "make tables FALLBACK unless they say otherwise")
+	f.Var(parsed(&s.loadSlots, "15", between(0, 15)), "load-slots", "the `number` of loads that may run at once")
+
+	f.StringVar(&s.name, "name", "", "the node's `name`: pe0 for the coordinator; amp0, amp1 … for AMPs")
+	f.StringVar(&s.listen, "listen", "127.0.0.1:0", "the `host:port` to listen on")
+	f.StringVar(&s.advertise, "advertise", "", "the `host:port` at which others reach this node (default: the one it listens on)")
+	f.StringSliceVar(&s.join, "join", nil, "another node's `host:port`, or a file that holds it")
+
+	f.Var(parsed(&s.charset, "UTF8", record.ParseCharset), "charset", "the session character `set` of scripts that name none")
+	f.StringSliceVar(&s.pathMap, "path-map", nil, "`from=to` replaces the start of paths in scripts")
+	f.Var(parsed(&s.logCommands, "run", either("run", "log")), "os-commands", "whether to run a script's OS commands, or only log them")
+	return s
+}
+
+// command gives cmd the named settings as flags, and has it load the rest before it runs.
+func (s *settings) command(cmd *cobra.Command, flags ...[]string) *cobra.Command {
+	for _, name := range slices.Concat(flags...) {
+		cmd.Flags().AddFlag(s.flags.Lookup(name))
+	}
+	cmd.PreRunE = func(*cobra.Command, []string) error { return s.load() }
+	return cmd
+}
+
+// load fills each setting that no flag gave from its variable, or else from the file.
+func (s *settings) load() error {
+	v := viper.New()
+	v.SetConfigFile(settingsFile) // a search would also accept the binary, which is named ampsim
+	if err := v.ReadInConfig(); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s: %w", settingsFile, err)
+	}
+	for _, key := range v.AllKeys() {
+		if s.flags.Lookup(key) == nil {
+			return fmt.Errorf("%s has the unknown key %q%s", settingsFile, key, s.suggest(key, func(name string) string { return name }))
+		}
+	}
+	var all []*pflag.Flag
+	s.flags.VisitAll(func(flag *pflag.Flag) { all = append(all, flag) })
+	for _, entry := range os.Environ() {
+		name, _, _ := strings.Cut(entry, "=")
+		if strings.HasPrefix(name, variablePrefix) && !slices.ContainsFunc(all, func(f *pflag.Flag) bool { return variableOf(f.Name) == name }) {
+			return fmt.Errorf("%s is not a setting%s", name, s.suggest(name, variableOf))
+		}
+	}
+	for _, flag := range all {
+		v.MustBindEnv(flag.Name, variableOf(flag.Name))
+		if flag.Changed || !v.IsSet(flag.Name) {
+			continue
+		}
+		if err := assign(flag, v); err != nil {
+			source := variableOf(flag.Name)
+			if os.Getenv(source) == "" {
+				source = flag.Name + " in " + settingsFile
+			}
+			return fmt.Errorf("invalid value %q for %s: %w", fmt.Sprint(v.Get(flag.Name)), source, err)
+		}
+	}
+	return nil
+}
+
+func assign(flag *pflag.Flag, v *viper.Viper) error {
+	flag.Changed = true
+	if _, isList := v.Get(flag.Name).([]any); !isList {
+		return flag.Value.Set(v.GetString(flag.Name))
+	}
+	if list, ok := flag.Value.(pflag.SliceValue); ok {
+		return list.Replace(v.GetStringSlice(flag.Name))
+	}
+	return errors.New("it takes one value, not a list")
+}
+
+// suggest lists the settings, as spell writes them, that an unknown one may have meant.
+func (s *settings) suggest(unknown string, spell func(name string) string) string {
+	var known cobra.Command
+	known.SuggestionsMinimumDistance = 2
+	s.flags.VisitAll(func(flag *pflag.Flag) {
+		known.AddCommand(&cobra.Command{Use: spell(flag.Name), Run: func(*cobra.Command, []string) {}})
+	})
+	if near := known.SuggestionsFor(unknown); len(near) > 0 {
+		return "; did you mean " + strings.Join(near, " or ") + "?"
+	}
+	return "; docs/commands.md lists the settings"
+}
+
+func variableOf(setting string) string {
+	return variablePrefix + strings.ToUpper(strings.ReplaceAll(setting, "-", "_"))
+}
+
+// given reports whether a setting has come from anywhere but its default.
+func (s *settings) given(name string) bool { return s.flags.Changed(name) }
+
+// variables returns the named settings, for the environment of a child.
+func (s *settings) variables(names ...[]string) (env []string) {
+	for _, name := range slices.Concat(names...) {
+		env = append(env, variableOf(name)+"="+s.flags.Lookup(name).Value.String())
+	}
+	return env
+}

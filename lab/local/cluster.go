@@ -1,0 +1,230 @@
+package local
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"ampsim/bynet"
+	"ampsim/loaders/session"
+)
+
+// Cluster is a folder, and how to run a cluster in it.
+type Cluster struct {
+	Folder Folder
+	// AMPs is 0 to take the cluster as it is, or found one of DefaultAMPs.
+	AMPs int
+	// Secret is nil to take the folder's, or found a cluster with a random one.
+	Secret []byte
+	// Port is the coordinator's. 0 takes a free one.
+	Port int
+	// IdleStop is how long a cluster that a client started outlives its last session.
+	IdleStop time.Duration
+	// Patience bounds each wait for a node.
+	Patience time.Duration
+	// Settings are the AMPSIM_* variables of the supervisor and the nodes.
+	Settings []string
+}
+
+// Started says what became of a request for a running cluster.
+type Started struct {
+	AMPs int
+	// Already is set if the cluster was running, and so has the settings that it had.
+	Already bool
+}
+
+// Start runs the cluster in the background until it is stopped, and returns once every node is up.
+func (c Cluster) Start(ctx context.Context) (started Started, err error) {
+	err = c.control(ctx, func(m manifest) error {
+		started = Started{AMPs: m.AMPs, Already: c.Folder.supervisor().pid() != 0}
+		if err := c.prepare(ctx, m, started.Already); err != nil {
+			return err
+		}
+		if started.Already {
+			return c.awaitUp(ctx, m, c.Folder.nodes(m)...)
+		}
+		return c.detach(ctx, m)
+	})
+	return started, err
+}
+
+// Run is Start with this process as the supervisor. It calls ready once every node is up, and
+// returns when the cluster has stopped; or at once, if it was already running.
+func (c Cluster) Run(ctx context.Context, ready func(Started)) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	wait := func() error { return nil }
+	err := c.control(ctx, func(m manifest) error {
+		started := Started{AMPs: m.AMPs, Already: c.Folder.supervisor().pid() != 0}
+		if err := c.prepare(ctx, m, started.Already); err != nil {
+			return err
+		}
+		if !started.Already {
+			s, err := c.claimSupervisor(m)
+			if err != nil {
+				return err
+			}
+			done := make(chan error, 1)
+			go func() {
+				defer stop()
+				done <- s.run(ctx)
+			}()
+			wait = func() error { return <-done }
+		}
+		err := c.awaitUp(ctx, m, c.Folder.nodes(m)...)
+		if err == nil {
+			ready(started)
+		}
+		return err
+	})
+	if err != nil {
+		stop()
+	}
+	return errors.Join(err, wait())
+}
+
+// Attach returns a client's way to the cluster. If none is running it starts one, which stops when
+// idle, and tells notify.
+func (c Cluster) Attach(ctx context.Context, notify func(string)) (session.Cluster, error) {
+	err := c.control(ctx, func(m manifest) error {
+		supervisor := c.Folder.supervisor()
+		if _, err := awaitLock(ctx, supervisor.path(clientsLock), shared); err != nil {
+			return err
+		}
+		dead := func(node process) bool { return node.pid() == 0 }
+		if supervisor.pid() != 0 || !slices.ContainsFunc(c.Folder.nodes(m), dead) {
+			return nil
+		}
+		if err := errors.Join(c.prepare(ctx, m, false), supervisor.mark(temporaryMarker)); err != nil {
+			return err
+		}
+		// Work that needs a node which is kept out will say so itself.
+		if err := c.detach(ctx, m); err != nil && !errors.Is(err, errKeptOut) {
+			return err
+		}
+		notify(fmt.Sprintf("Started a cluster of %s in %s; it stops after %v idle, or with `ampsim down`.", Started{AMPs: m.AMPs}, c.Folder, c.IdleStop))
+		return nil
+	})
+	if err != nil {
+		return session.Cluster{}, err
+	}
+	return c.Client()
+}
+
+func (s Started) String() string {
+	if s.AMPs == 1 {
+		return "1 AMP"
+	}
+	return fmt.Sprintf("%d AMPs", s.AMPs)
+}
+
+// Client returns the way to the cluster, whether or not it is running.
+func (c Cluster) Client() (_ session.Cluster, err error) {
+	if c.Secret == nil {
+		c.Secret, err = c.Folder.Secret()
+	}
+	coordinator := c.Folder.process(Coordinator)
+	addresses := func() []string {
+		if coordinator.pid() == 0 {
+			return nil // its last port may be another program's by now
+		}
+		return resolve(coordinator.path(addressFile))
+	}
+	return session.Cluster{Network: bynet.Network{Secret: c.Secret}, Addresses: addresses, Patience: c.Patience}, err
+}
+
+// Stop ends every process of the cluster, and reports whether there was any.
+func (f Folder) Stop(ctx context.Context) (wasRunning bool, err error) {
+	m, err := f.manifest()
+	if err != nil || m.AMPs == 0 {
+		return false, err
+	}
+	if err := f.create(); err != nil {
+		return false, err
+	}
+	// Whoever is starting the cluster holds the lock until its supervisor is up, or dead.
+	wasRunning = slices.ContainsFunc(append(f.nodes(m), f.supervisor()), func(p process) bool { return p.pid() != 0 })
+	if err := f.supervisor().stop(ctx, stopGrace+time.Second); err != nil {
+		return wasRunning, err
+	}
+	control, err := awaitLock(ctx, f.supervisor().path(controlLock), exclusive)
+	if err != nil {
+		return wasRunning, err
+	}
+	defer control.close()
+	return wasRunning, f.stopAll(ctx, m)
+}
+
+// control opens or founds the cluster, and runs act while nobody else starts or stops it.
+func (c Cluster) control(ctx context.Context, act func(manifest) error) error {
+	if _, err := c.Folder.manifest(); err != nil {
+		return err // before anything is written
+	}
+	if err := c.Folder.create(); err != nil {
+		return err
+	}
+	control, err := awaitLock(ctx, c.Folder.supervisor().path(controlLock), exclusive)
+	if err != nil {
+		return err
+	}
+	defer control.close()
+	m, err := c.Folder.manifest()
+	if err == nil && m.AMPs == 0 {
+		m, err = c.Folder.found(c.AMPs, c.Secret)
+	}
+	if err != nil {
+		return err
+	}
+	if c.AMPs != 0 && c.AMPs != m.AMPs {
+		return fmt.Errorf("the cluster in %s has %s, not %d, and cannot be resized; leave the amps setting out, use another --dir, or run `ampsim down` and remove the folder",
+			c.Folder, Started{AMPs: m.AMPs}, c.AMPs)
+	}
+	return act(m)
+}
+
+// prepare makes way for a supervisor, unless one is running, and lets it start every node and keep them.
+func (c Cluster) prepare(ctx context.Context, m manifest, supervised bool) error {
+	secret, err := c.Folder.Secret()
+	if err != nil {
+		return err
+	}
+	if c.Secret != nil && !bytes.Equal(c.Secret, secret) {
+		return fmt.Errorf("the cluster in %s has another secret; unset AMPSIM_SECRET and AMPSIM_SECRET_FILE", c.Folder)
+	}
+	if !supervised {
+		if err := c.Folder.stopAll(ctx, m); err != nil {
+			return err
+		}
+	}
+	for _, node := range c.Folder.nodes(m) {
+		if err := node.revive(); err != nil {
+			return err
+		}
+	}
+	return c.Folder.supervisor().unmark(temporaryMarker)
+}
+
+// detach spawns a supervisor and waits for its nodes. If one cannot start, nothing is left running.
+func (c Cluster) detach(ctx context.Context, m manifest) error {
+	supervisor := c.Folder.supervisor()
+	cmd, err := supervisor.spawn(context.WithoutCancel(ctx), c.Settings, "supervise")
+	if err != nil {
+		return err
+	}
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	ended := make(chan struct{})
+	go func() {
+		_ = cmd.Wait()
+		fail(supervisor.cannotStart())
+		close(ended)
+	}()
+	if err = c.awaitUp(ctx, m, c.Folder.nodes(m)...); err != nil && !errors.Is(err, errKeptOut) {
+		_ = cmd.Cancel()
+		<-ended
+	}
+	return err
+}
