@@ -101,7 +101,7 @@ func (b *Binder) node(n Node, args ...*Expr) *Expr {
 	switch {
 	case b.err != nil:
 		return null
-	case e.below >= MaxNodes:
+	case e.Size() > MaxNodes:
 		return b.Failf(dberr.LimitExceeded, "An expression has more than the limit of %d terms.", MaxNodes)
 	case e.IsAggregate() || slices.ContainsFunc(args, func(arg *Expr) bool { return arg.Op != opConstant }):
 		return e
@@ -165,8 +165,11 @@ func (b *Binder) cast(c *syntax.Cast) *Expr {
 	if to.IsText() && !from.IsText() {
 		result.Format = "" // it said how to write the text, and is no format for a string
 	}
-	if c.To.Kind != types.Null || c.To.Format != "" && !to.IsText() {
+	if c.To.Kind != types.Null {
 		b.Fail(result.Validate())
+	} else if c.To.Format != "" {
+		_, err := types.NewFormatter(result, b.Rules)
+		b.Fail(err)
 	}
 	op := opExplicitCast
 	if c.Teradata {

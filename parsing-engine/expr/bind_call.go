@@ -232,6 +232,9 @@ func (b *Binder) hashBucket(call Node, args []*Expr) *Expr {
 }
 
 func (b *Binder) hashAMP(call Node, args []*Expr) *Expr {
+	if b.HashMap.AMPs == 0 {
+		return b.Fail(dberr.Unsupported("%s outside the database", call.Op))
+	}
 	if len(args) == 0 {
 		return integerConstant(b.HashMap.AMPs - 1)
 	}

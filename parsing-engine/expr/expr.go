@@ -57,7 +57,7 @@ type Node struct {
 func (n Node) With(args ...*Expr) *Expr {
 	e := &Expr{Node: n}
 	for _, arg := range args {
-		e.Args, e.below = append(e.Args, arg), e.below+1+arg.below
+		e.Args, e.below = append(e.Args, arg), e.below+arg.Size()
 	}
 	return e
 }
@@ -69,6 +69,9 @@ func Cell(position int, t types.Type) *Expr { return Node{Op: opCell, Type: t, C
 func Constant(t types.Type, v types.Value) *Expr {
 	return Node{Op: opConstant, Type: t, Constant: types.Append(nil, t, v)}.With()
 }
+
+// Size returns the number of nodes in e, with shared ones counted each time.
+func (e *Expr) Size() int { return 1 + e.below }
 
 // IsCell reports whether e only reads a cell.
 func (e *Expr) IsCell() bool { return e.Op == opCell }

@@ -8,6 +8,9 @@ import (
 	"ampsim/parsing-engine/expr"
 )
 
+// MaxDistinctAggregates bounds the work of a query, in which each makes a row out of every row read.
+const MaxDistinctAggregates = 256
+
 // aggregate adds the grouping and HAVING of a query, and returns its outputs over the grouped rows.
 func (b *binder) aggregate(p *pipeline, sel *selection) []*expr.Expr {
 	var plain, distinct []*expr.Expr
@@ -16,9 +19,9 @@ func (b *binder) aggregate(p *pipeline, sel *selection) []*expr.Expr {
 		switch {
 		case e == nil:
 		case e.IsDistinct():
-			intern(&distinct, e)
+			b.intern(&distinct, e)
 		case e.IsAggregate():
-			intern(&plain, e)
+			b.intern(&plain, e)
 		default:
 			for _, arg := range e.Args {
 				collect(arg)
@@ -28,10 +31,16 @@ func (b *binder) aggregate(p *pipeline, sel *selection) []*expr.Expr {
 	for _, e := range append(slices.Clip(sel.outputs), sel.having) {
 		collect(e)
 	}
+	if len(distinct) > MaxDistinctAggregates {
+		b.Failf(dberr.LimitExceeded, "A query has at most %d DISTINCT aggregates.", MaxDistinctAggregates)
+	}
+	if b.Err() != nil {
+		return sel.outputs
+	}
 	if distinct == nil {
 		p.group(sel.groupBy, plain)
 	} else {
-		p.groupDistinct(sel.groupBy, plain, distinct)
+		b.groupDistinct(p, sel.groupBy, plain, distinct)
 	}
 	grouped := slices.Concat(sel.groupBy, plain, distinct)
 	if sel.having != nil {
@@ -43,11 +52,11 @@ func (b *binder) aggregate(p *pipeline, sel *selection) []*expr.Expr {
 // groupDistinct groups twice: by the keys and the arguments of the DISTINCT aggregates, which leaves
 // each value once, and then by the keys alone. To keep different arguments apart, every row becomes
 // one row for each, in which the others are NULL. Only the first feeds the plain aggregates.
-func (p *pipeline) groupDistinct(keys, plain, distinct []*expr.Expr) {
+func (b *binder) groupDistinct(p *pipeline, keys, plain, distinct []*expr.Expr) {
 	var values, plainArgs, last []*expr.Expr
 	for _, aggregate := range distinct {
 		arg := aggregate.Args[0]
-		cell := expr.Cell(len(keys)+intern(&values, arg), arg.Type)
+		cell := expr.Cell(len(keys)+b.intern(&values, arg), arg.Type)
 		last = append(last, expr.Node{Op: aggregate.Op, Type: aggregate.Type}.With(cell))
 	}
 	fineKeys := slices.Concat(keys, values)

@@ -12,6 +12,9 @@ import (
 	"ampsim/parsing-engine/syntax"
 )
 
+// MaxStatementNodes bounds the sum of the sizes of a statement's expressions.
+const MaxStatementNodes = 2 * expr.MaxNodes
+
 // Bind checks a statement against the catalog and plans it.
 func Bind(stmt syntax.Statement, cat Catalog, s Session) (Plan, error) {
 	switch stmt := stmt.(type) {
@@ -52,6 +55,8 @@ type binder struct {
 	expr.Binder
 	table *catalog.Table
 	alias string
+	// size is that of all the expressions bound so far.
+	size int
 }
 
 func newBinder(table *catalog.Table, alias string, s Session) *binder {
@@ -138,10 +143,37 @@ func (b *binder) where(condition syntax.Expr) *expr.Expr {
 }
 
 func (b *binder) withoutAggregate(e *expr.Expr, place string) *expr.Expr {
-	if e.HasAggregate() {
+	if e = b.counted(e); e.HasAggregate() {
 		return b.Failf(dberr.MisplacedAggregate, "%s cannot hold an aggregate.", place)
 	}
 	return e
+}
+
+// counted adds e to the statement's size, which aliases could otherwise multiply without bound.
+func (b *binder) counted(e *expr.Expr) *expr.Expr {
+	if b.size += e.Size(); b.size > MaxStatementNodes {
+		return b.Failf(dberr.LimitExceeded, "The statement has more than the limit of %d terms.", MaxStatementNodes)
+	}
+	return e
+}
+
+// intern returns the position of e in a list of columns, and adds it if need be.
+func (b *binder) intern(list *[]*expr.Expr, e *expr.Expr) int {
+	if b.Err() != nil {
+		return 0
+	}
+	if i := slices.IndexFunc(*list, e.Equal); i >= 0 {
+		return i
+	}
+	*list = append(*list, e)
+	b.checkWidth(len(*list))
+	return len(*list) - 1
+}
+
+func (b *binder) checkWidth(columns int) {
+	if columns > MaxColumns {
+		b.Failf(dberr.LimitExceeded, "The statement needs more than the limit of %d columns.", MaxColumns)
+	}
 }
 
 // pinnedHash returns the row hash of all rows that meet a condition, if it fixes the primary index.

@@ -58,10 +58,11 @@ func (b *queryBinder) query(stmt *syntax.Select) Plan {
 	q := &Query{Table: b.table, Access: slices.ContainsFunc(stmt.Locks, b.grantsAccess)}
 	sel := &selection{visible: len(b.items), distinct: stmt.Distinct, top: stmt.Top}
 	for _, item := range b.items {
-		sel.outputs = append(sel.outputs, b.bindItem(item))
+		sel.outputs = append(sel.outputs, b.counted(b.bindItem(item)))
 		q.Columns = append(q.Columns, b.describe(item))
 	}
 	sel.where = b.where(stmt.Where)
+	b.checkWidth(len(stmt.GroupBy))
 	for _, key := range stmt.GroupBy {
 		sel.groupBy = append(sel.groupBy, b.withoutAggregate(b.positionOrValue(key, "GROUP BY"), "GROUP BY"))
 	}
@@ -106,8 +107,7 @@ func (b *queryBinder) expand(items []syntax.SelectItem) {
 				b.items = append(b.items, &selectItem{SelectItem: syntax.SelectItem{Expr: &syntax.Column{Name: c.Name}}})
 			}
 		}
-		if len(b.items) > MaxColumns {
-			b.Failf(dberr.LimitExceeded, "A select list has at most %d columns.", MaxColumns)
+		if b.checkWidth(len(b.items)); b.Err() != nil {
 			return
 		}
 	}
@@ -186,18 +186,9 @@ func (b *queryBinder) orderBy(sel *selection, item syntax.OrderItem) {
 	} else {
 		key = b.positionOrValue(item.Expr, "ORDER BY")
 	}
-	cell := intern(&sel.outputs, key)
+	cell := b.intern(&sel.outputs, b.counted(key))
 	if sel.distinct && cell >= sel.visible {
 		b.Failf(dberr.NotSelected, "With DISTINCT, ORDER BY takes only what is in the select list.")
 	}
 	sel.order = append(sel.order, SortKey{Cell: cell, Type: key.Type, Descending: item.Descending, NullsLast: !item.NullsFirst})
-}
-
-// intern returns the position of e in a list, and adds it if need be.
-func intern(list *[]*expr.Expr, e *expr.Expr) int {
-	if i := slices.IndexFunc(*list, e.Equal); i >= 0 {
-		return i
-	}
-	*list = append(*list, e)
-	return len(*list) - 1
 }

@@ -155,8 +155,9 @@ func (p parser) converted(e Expr) Expr {
 	}
 	p.refuseAs("Exponentiation", "**")
 	p.refuseAs("A window function", "OVER")
-	p.refuseAs("An interval", "YEAR TO", "YEAR (", "MONTH (", "DAY TO", "DAY (", "HOUR TO", "HOUR (",
-		"MINUTE TO", "MINUTE (", "SECOND (")
+	if difference, ok := e.(*Operation); ok && difference.Op == Subtract {
+		p.refuseAs("An interval", "YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND")
+	}
 	p.refuse("AT LOCAL", "AT TIME ZONE")
 	return e
 }
