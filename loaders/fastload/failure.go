@@ -62,14 +62,12 @@ func (in *interpreter) explainStop(err error, path string) error {
 	if in.recordFormat().displayErrors && malformed.Text != nil {
 		in.displayMalformed(malformed.Reject)
 	}
-	number, wayOut := malformed.Position.Record(), "Correct the record or the DEFINE."
-	if in.layout().Format == record.VarText && malformed.Text != nil {
-		wayOut += " NOSTOP in SET RECORD skips such records."
-		if number == 1 {
-			wayOut += " RECORD 2; skips a header line."
-		}
+	number := malformed.Position.Record()
+	stop := dberr.New(dberr.MalformedRecord, "Error at record number %d of %s: %s", number, path, malformed.Reason)
+	if number == 1 && malformed.Text != nil && in.layout().Format == record.VarText {
+		return stop.WithWayOut("If that line is a header, RECORD 2; skips it.")
 	}
-	return dberr.New(dberr.MalformedRecord, "Error at record number %d of %s: %s", number, path, malformed.Reason).WithWayOut("%s", wayOut)
+	return stop
 }
 
 // wayOuts serve the errors that bring none of their own, or none in a script's terms.

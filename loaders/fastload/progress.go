@@ -41,8 +41,7 @@ func (p *progress) watch() load.Watch {
 			p.log.message("A node failed and is back; the job goes on from record %d", next)
 		},
 		Untranslatable: func(r ledger.Reject) {
-			p.log.warn("Record %d, field %s, is rejected: %d %s\nThe input is read as %s. If it is in another character set, name that with -c, as in: -c LATIN1252_0A",
-				r.Position.Record(), r.Field, r.Code, r.Reason, p.layout().Charset)
+			p.log.warn("Record %d is rejected for its field %s: %d %s", r.Position.Record(), r.Field, r.Code, r.Reason)
 		},
 	}
 	if p.recordFormat().displayErrors {
