@@ -46,7 +46,9 @@ func setUpScenario(env *testscript.Env) error {
 	env.Vars = append(env.Vars, sandbox(env.WorkDir)...)
 	env.Values[feedersKey{}] = feeders{}
 	env.Defer(func() { tearDown(env.T().(testing.TB), env.WorkDir) })
-	return nil
+	examples, err := filepath.Abs("../../examples")
+	env.Setenv("EXAMPLES", examples)
+	return err
 }
 
 // sandbox returns the variables that keep ampsim within the folder work.
