@@ -6,6 +6,7 @@ import (
 	"ampsim/internal/row"
 	"ampsim/internal/types"
 	"ampsim/parsing-engine/expr"
+	"ampsim/parsing-engine/syntax"
 )
 
 // Catalog finds tables by their qualified names.
@@ -28,27 +29,16 @@ type CreateDatabase struct {
 }
 
 // DropDatabase removes a database or a user.
-type DropDatabase struct {
-	Name string
-	User bool
-}
+type DropDatabase syntax.DropDatabase
 
 // ModifyDatabase changes the space of a database or a user.
-type ModifyDatabase struct {
-	Name string
-	User bool
-	Perm int64
-}
+type ModifyDatabase syntax.ModifyDatabase
 
 // UseDatabase changes the session's default database.
-type UseDatabase struct{ Name string }
+type UseDatabase syntax.UseDatabase
 
 // SetQueryBand labels the session or its transaction.
-type SetQueryBand struct {
-	Band           string // empty for NONE
-	Update         bool
-	ForTransaction bool
-}
+type SetQueryBand syntax.SetQueryBand
 
 // CreateTable makes a table.
 type CreateTable struct {
