@@ -100,7 +100,9 @@ func (l *leader) createDatabase(d *state.Draft, p *plan.CreateDatabase, outcome 
 		}
 		db.User = &user
 	}
-	db.Owner = owner.Name
+	if db.Owner = owner.Name; !p.FallbackStated {
+		db.Fallback = l.config.Site.Fallback
+	}
 	d.PutDatabase(db)
 	return takePerm(d, db.Owner, db.Perm)
 }

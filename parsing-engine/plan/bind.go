@@ -19,11 +19,11 @@ const MaxStatementNodes = 2 * expr.MaxNodes
 func Bind(stmt syntax.Statement, cat Catalog, s Session) (Plan, error) {
 	switch stmt := stmt.(type) {
 	case *syntax.CreateDatabase:
-		db := catalog.Database{Name: stmt.Name, Owner: cmp.Or(stmt.Owner, s.User), Perm: stmt.Perm, Fallback: stmt.Fallback}
+		db := catalog.Database{Name: stmt.Name, Owner: cmp.Or(stmt.Owner, s.User), Perm: stmt.Perm, Fallback: stmt.Fallback != nil && *stmt.Fallback}
 		if stmt.User {
 			db.User = &catalog.User{DefaultDatabase: stmt.DefaultDatabase}
 		}
-		return &CreateDatabase{Database: db, Password: stmt.Password}, nil
+		return &CreateDatabase{Database: db, Password: stmt.Password, FallbackStated: stmt.Fallback != nil}, nil
 	case *syntax.DropDatabase:
 		return (*DropDatabase)(stmt), nil
 	case *syntax.ModifyDatabase:

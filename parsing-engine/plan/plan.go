@@ -26,6 +26,8 @@ type CreateDatabase struct {
 	Database catalog.Database
 	// Password is in the clear: the caller fills in the user's salt and hash.
 	Password string
+	// FallbackStated is false where the database takes the site's default.
+	FallbackStated bool
 }
 
 // DropDatabase removes a database or a user.

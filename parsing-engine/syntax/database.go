@@ -63,7 +63,7 @@ func (p parser) databaseOption(db *CreateDatabase) string {
 		return limit
 	}
 	if fallback := p.fallback(); fallback != nil {
-		db.Fallback = *fallback
+		db.Fallback = fallback
 		return "FALLBACK"
 	}
 	switch {

@@ -18,7 +18,7 @@ func TestTrees(t *testing.T) {
 	date := DataType{Type: types.Type{Kind: types.Date, Format: "x"}}
 	for text, want := range map[string]Statement{
 		"CREATE USER u FROM o AS PERM = 1e9 BYTES, SPOOL = 2 * 1e6 PASSWORD = \"p;w\", DEFAULT DATABASE = d, FALLBACK PROTECTION, NO BEFORE JOURNAL, DUAL AFTER JOURNAL, ACCOUNT = ('a', 'b');": &CreateDatabase{
-			Name: "u", User: true, Owner: "o", Perm: 1e9, Fallback: true, Password: "p;w", DefaultDatabase: "d",
+			Name: "u", User: true, Owner: "o", Perm: 1e9, Fallback: new(true), Password: "p;w", DefaultDatabase: "d",
 		},
 		"modify database d as permanent = 20*1.5E3": &ModifyDatabase{Name: "d", Perm: 30000},
 		"DROP USER u":             &DropDatabase{Name: "u", User: true},

@@ -14,7 +14,7 @@ type CreateDatabase struct {
 	User            bool
 	Owner           string // FROM, or empty
 	Perm            int64
-	Fallback        bool
+	Fallback        *bool
 	Password        string
 	DefaultDatabase string
 }
