@@ -48,8 +48,11 @@ func headline(err *dberr.Error) string {
 	return fmt.Sprintf("Error %d: %s", err.Code, err.Message)
 }
 
-// explainStop puts the ways in which records stop a load in the script's terms.
+// explainStop puts the failure of an INSERT in the script's terms.
 func (in *interpreter) explainStop(err error, path string) error {
+	if dberr.CodeOf(err) == dberr.Syntax {
+		return misuse{refusal(err)}
+	}
 	if limit, ok := errors.AsType[*load.LimitError](err); ok {
 		in.noteRejections(ledger.Totals{Errors: limit.Errors})
 		return dberr.New(dberr.LimitExceeded, "The error limit has been reached: ERRLIMIT is %d, and error table 1 has %s.", limit.Limit, records(limit.Errors)).

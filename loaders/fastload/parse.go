@@ -153,7 +153,9 @@ func (p parser) logon() (l logon) {
 		}
 	}
 	// The comma is required, or the user/password of other databases would be logged as system/user.
-	p.Expect(",")
+	if !p.Accept(",") {
+		p.Errorf(p.End(), "expected a comma after the user, even if there is no password")
+	}
 	if !p.atEnd() && !p.At(",") {
 		l.password = p.bareWord("a password", ",")
 	}
