@@ -108,21 +108,17 @@ func (s *settings) upCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "up", Short: "Start or reopen the cluster, and keep its nodes running", Args: cobra.NoArgs}
 	detach := cmd.Flags().BoolP("detach", "d", false, "return once every node is up, and leave the cluster running")
 	cmd.RunE = s.onLocal(func(ctx context.Context, c local.Cluster, _ []string) error {
-		ready := func(started local.Started) {
-			if started.Already {
-				fmt.Printf("The cluster of %s in %s is already running. To change its settings, run `ampsim down` first.\n", started, c.Folder)
+		ready := func(size local.Size, already bool) {
+			if already {
+				fmt.Printf("The cluster of %s in %s is already running. To change its settings, run `ampsim down` first.\n", size, c.Folder)
 			} else {
-				fmt.Printf("The cluster of %s in %s is up. `ampsim down` stops it.\n", started, c.Folder)
+				fmt.Printf("The cluster of %s in %s is up. `ampsim down` stops it.\n", size, c.Folder)
 			}
 		}
-		if !*detach {
-			return c.Run(ctx, ready)
+		if *detach {
+			return c.Start(ctx, ready)
 		}
-		started, err := c.Start(ctx)
-		if err == nil {
-			ready(started)
-		}
-		return err
+		return c.Run(ctx, ready)
 	})
 	return s.command(cmd, []string{"dir", "secret-file", "amps", "coordinators", "port"}, ampFlags, coordinatorFlags)
 }

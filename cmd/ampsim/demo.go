@@ -3,6 +3,8 @@ package main
 import (
 	"fmt"
 	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -32,6 +34,7 @@ func (s *settings) demoCommand() *cobra.Command {
 		if isTerminal(os.Stdout) && isTerminal(os.Stderr) {
 			options.Terminal = os.Stderr
 		}
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // piped into head, it still cleans up
 		return demo.Run(untilSignalled(), options)
 	}
 	return s.command(cmd, []string{"amps", "coordinators", "amp-speed"})

@@ -97,20 +97,11 @@ func (s *settings) load() error {
 	if err := v.ReadInConfig(); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%s: %w", settingsFile, err)
 	}
-	for _, key := range v.AllKeys() {
-		if s.flags.Lookup(key) == nil {
-			return fmt.Errorf("%s has the unknown key %q%s", settingsFile, key, s.suggest(key, func(name string) string { return name }))
-		}
+	if err := s.refuseUnknown(v.AllKeys()); err != nil {
+		return err
 	}
-	var all []*pflag.Flag
-	s.flags.VisitAll(func(flag *pflag.Flag) { all = append(all, flag) })
-	for _, entry := range os.Environ() {
-		name, _, _ := strings.Cut(entry, "=")
-		if strings.HasPrefix(name, variablePrefix) && !slices.ContainsFunc(all, func(f *pflag.Flag) bool { return variableOf(f.Name) == name }) {
-			return fmt.Errorf("%s is not a setting%s", name, s.suggest(name, variableOf))
-		}
-	}
-	for _, flag := range all {
+	for _, name := range s.names() {
+		flag := s.flags.Lookup(name)
 		v.MustBindEnv(flag.Name, variableOf(flag.Name))
 		if flag.Changed || !v.IsSet(flag.Name) {
 			continue
@@ -137,17 +128,28 @@ func assign(flag *pflag.Flag, v *viper.Viper) error {
 	return errors.New("it takes one value, not a list")
 }
 
-// suggest lists the settings, as spell writes them, that an unknown one may have meant.
-func (s *settings) suggest(unknown string, spell func(name string) string) string {
-	var known cobra.Command
-	known.SuggestionsMinimumDistance = 2
-	s.flags.VisitAll(func(flag *pflag.Flag) {
-		known.AddCommand(&cobra.Command{Use: spell(flag.Name), Run: func(*cobra.Command, []string) {}})
-	})
-	if near := known.SuggestionsFor(unknown); len(near) > 0 {
-		return "; did you mean " + strings.Join(near, " or ") + "?"
+func (s *settings) names() (names []string) {
+	s.flags.VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
+	return names
+}
+
+// refuseUnknown fails on a key of the file, or a variable, that is no setting, so that a slip is not silent.
+func (s *settings) refuseUnknown(keys []string) error {
+	names := s.names()
+	for _, key := range keys {
+		if !slices.Contains(names, key) {
+			return fmt.Errorf("%s has the unknown key %q; the settings are %s", settingsFile, key, strings.Join(names, ", "))
+		}
 	}
-	return "; docs/commands.md lists the settings"
+	for i, name := range names {
+		names[i] = variableOf(name)
+	}
+	for _, entry := range os.Environ() {
+		if name, _, _ := strings.Cut(entry, "="); strings.HasPrefix(name, variablePrefix) && !slices.Contains(names, name) {
+			return fmt.Errorf("%s is not a setting; the settings are %s", name, strings.Join(names, ", "))
+		}
+	}
+	return nil
 }
 
 func variableOf(setting string) string {

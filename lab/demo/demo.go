@@ -90,7 +90,7 @@ func (d *demo) start(ctx context.Context) (err error) {
 		return err
 	}
 	if d.Keep {
-		if _, err := d.Cluster.Start(ctx); err != nil {
+		if err := d.Cluster.Start(ctx, func(local.Size, bool) {}); err != nil {
 			return err
 		}
 	}
@@ -99,7 +99,7 @@ func (d *demo) start(ctx context.Context) (err error) {
 		return err
 	}
 	d.amps = len(status.Nodes) - 1
-	d.say("Started a throwaway cluster: a coordinator and %s, each its own process.", local.Started{AMPs: d.amps})
+	d.say("Started a throwaway cluster: a coordinator and %s, each its own process.", local.Size(d.amps))
 	if d.Speed > 0 {
 		d.say("Each AMP has a simulated %s/s disk, so that you can watch (--amp-speed).", humanize.Bytes(uint64(d.Speed)))
 	}
@@ -129,8 +129,8 @@ func (d *demo) check(ctx context.Context, log []byte) error {
 	d.say("%12s bad dates in demo.orders_et", humanize.Comma(want[badDate]))
 	d.say("%12s key clashes in demo.orders_uv", humanize.Comma(want[keyClash]))
 	d.say("%12s exact duplicates, counted and dropped", humanize.Comma(want[duplicate]))
-	d.say("\n%s: each of %s records is in its place, despite the kill (%.1f s).",
-		d.paint(green, "PASSED"), humanize.Comma(d.Rows), time.Since(d.began).Seconds())
+	d.say("\n%s: every record is in its place, despite the kill (%.1f s).",
+		d.paint(green, "PASSED"), time.Since(d.began).Seconds())
 	return nil
 }
 

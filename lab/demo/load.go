@@ -40,7 +40,7 @@ func (d *demo) load(ctx context.Context) ([]byte, error) {
 		return nil, err
 	}
 	defer os.Remove(pipe)
-	d.say("Loading %s generated orders, a few of them bad, with this FastLoad script:\n", humanize.Comma(d.Rows))
+	d.say("Loading %s generated orders, a few bad, with this FastLoad script:\n", humanize.Comma(d.Rows))
 	for line := range strings.Lines(fmt.Sprintf(script, d.checkpointInterval(), filepath.Base(pipe))) {
 		fmt.Fprint(d.Stdout, "    ", line)
 	}
@@ -160,7 +160,7 @@ func (d *demo) revive(ctx context.Context, name string) error {
 }
 
 var phaseMeanings = map[ledger.Phase]string{
-	ledger.Acquisition: "the AMPs convert records and send each row where its key hashes",
+	ledger.Acquisition: "the AMPs convert records and share out the rows by hash",
 	ledger.Application: "each AMP sorts its rows and writes its part of the table",
 }
 

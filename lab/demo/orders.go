@@ -11,11 +11,13 @@ import (
 // script takes the records between checkpoints and the input's path.
 const script = `LOGON ampsim/demo,demo;
 CREATE TABLE demo.orders (order_id INTEGER NOT NULL, customer VARCHAR(20),
-  placed DATE FORMAT 'YYYY-MM-DD', amount DECIMAL(9,2)) UNIQUE PRIMARY INDEX (order_id);
+  placed DATE FORMAT 'YYYY-MM-DD', amount DECIMAL(9,2))
+  UNIQUE PRIMARY INDEX (order_id);
 SET RECORD VARTEXT "|";
-DEFINE order_id (VARCHAR(10)), customer (VARCHAR(20)), placed (VARCHAR(10)),
-  amount (VARCHAR(10)) FILE='%[2]s';
-BEGIN LOADING demo.orders ERRORFILES demo.orders_et, demo.orders_uv CHECKPOINT %[1]d;
+DEFINE order_id (VARCHAR(10)), customer (VARCHAR(20)),
+  placed (VARCHAR(10)), amount (VARCHAR(10)) FILE='%[2]s';
+BEGIN LOADING demo.orders ERRORFILES demo.orders_et, demo.orders_uv
+  CHECKPOINT %[1]d;
 INSERT INTO demo.orders VALUES (:order_id, :customer, :placed, :amount);
 END LOADING;
 LOGOFF;

@@ -128,7 +128,7 @@ func (v *liveView) phases() string {
 			names = append(names, v.paint(faint, " "+string(phase)+" "))
 		}
 	}
-	return " phase     " + strings.Join(names, " → ")
+	return " phase      " + strings.Join(names, " → ")
 }
 
 func (v *liveView) durable(width int) string {

@@ -8,6 +8,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
+	"golang.org/x/sync/errgroup"
+
 	"ampsim/bynet"
 	"ampsim/loaders/session"
 )
@@ -29,61 +32,62 @@ type Cluster struct {
 	Settings []string
 }
 
-// Started says what became of a request for a running cluster.
-type Started struct {
-	AMPs int
-	// Already is set if the cluster was running, and so has the settings that it had.
-	Already bool
+// Size is a number of AMPs, as a message gives it.
+type Size int
+
+func (n Size) String() string { return english.Plural(int(n), "AMP", "AMPs") }
+
+// Ready is told once every node is up. A cluster that was already running has the settings that it had.
+type Ready func(size Size, already bool)
+
+// Start runs the cluster in the background until it is stopped.
+func (c Cluster) Start(ctx context.Context, ready Ready) error {
+	return c.up(ctx, ready, func(m manifest) error { return c.detach(ctx, m) })
 }
 
-// Start runs the cluster in the background until it is stopped, and returns once every node is up.
-func (c Cluster) Start(ctx context.Context) (started Started, err error) {
-	err = c.control(ctx, func(m manifest) error {
-		started = Started{AMPs: m.AMPs, Already: c.Folder.supervisor().pid() != 0}
-		if err := c.prepare(ctx, m, started.Already); err != nil {
-			return err
-		}
-		if started.Already {
-			return c.awaitUp(ctx, m, c.Folder.nodes(m)...)
-		}
-		return c.detach(ctx, m)
-	})
-	return started, err
-}
-
-// Run is Start with this process as the supervisor. It calls ready once every node is up, and
-// returns when the cluster has stopped; or at once, if it was already running.
-func (c Cluster) Run(ctx context.Context, ready func(Started)) error {
+// Run is Start with this process as the supervisor. It returns when the cluster has stopped, unless
+// it was already running.
+func (c Cluster) Run(ctx context.Context, ready Ready) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	wait := func() error { return nil }
-	err := c.control(ctx, func(m manifest) error {
-		started := Started{AMPs: m.AMPs, Already: c.Folder.supervisor().pid() != 0}
-		if err := c.prepare(ctx, m, started.Already); err != nil {
+	var supervising errgroup.Group
+	err := c.up(ctx, ready, func(m manifest) error {
+		s, err := c.claimSupervisor(m)
+		if err != nil {
 			return err
 		}
-		if !started.Already {
-			s, err := c.claimSupervisor(m)
-			if err != nil {
-				return err
-			}
-			done := make(chan error, 1)
-			go func() {
-				defer stop()
-				done <- s.run(ctx)
-			}()
-			wait = func() error { return <-done }
+		supervising.Go(func() error {
+			defer stop()
+			return s.run(ctx)
+		})
+		return c.awaitUp(ctx, m, s.nodes...)
+	})
+	switch {
+	case ctx.Err() != nil:
+		err = nil // it was stopped as it started
+	case err != nil:
+		stop()
+	}
+	return errors.Join(err, supervising.Wait())
+}
+
+// up brings every node up, through launch if there is no supervisor.
+func (c Cluster) up(ctx context.Context, ready Ready, launch func(manifest) error) error {
+	return c.control(ctx, func(m manifest) error {
+		already := c.Folder.supervisor().pid() != 0
+		err := c.prepare(ctx, m, already)
+		switch {
+		case err != nil:
+		case already:
+			err = c.awaitUp(ctx, m, c.Folder.nodes(m)...)
+		default:
+			err = launch(m)
 		}
-		err := c.awaitUp(ctx, m, c.Folder.nodes(m)...)
 		if err == nil {
-			ready(started)
+			ready(Size(m.AMPs), already)
 		}
 		return err
 	})
-	if err != nil {
-		stop()
-	}
-	return errors.Join(err, wait())
 }
 
 // Attach returns a client's way to the cluster. If none is running it starts one, which stops when
@@ -105,20 +109,13 @@ func (c Cluster) Attach(ctx context.Context, notify func(string)) (session.Clust
 		if err := c.detach(ctx, m); err != nil && !errors.Is(err, errKeptOut) {
 			return err
 		}
-		notify(fmt.Sprintf("Started a cluster of %s in %s; it stops after %v idle, or with `ampsim down`.", Started{AMPs: m.AMPs}, c.Folder, c.IdleStop))
+		notify(fmt.Sprintf("Started a cluster of %s in %s; it stops after %v idle, or with `ampsim down`.", Size(m.AMPs), c.Folder, c.IdleStop))
 		return nil
 	})
 	if err != nil {
 		return session.Cluster{}, err
 	}
 	return c.Client()
-}
-
-func (s Started) String() string {
-	if s.AMPs == 1 {
-		return "1 AMP"
-	}
-	return fmt.Sprintf("%d AMPs", s.AMPs)
 }
 
 // Client returns the way to the cluster, whether or not it is running.
@@ -142,12 +139,12 @@ func (f Folder) Stop(ctx context.Context) (wasRunning bool, err error) {
 	if err != nil || m.AMPs == 0 {
 		return false, err
 	}
-	if err := f.create(); err != nil {
+	if err := f.supervisor().create(); err != nil {
 		return false, err
 	}
-	// Whoever is starting the cluster holds the lock until its supervisor is up, or dead.
 	wasRunning = slices.ContainsFunc(append(f.nodes(m), f.supervisor()), func(p process) bool { return p.pid() != 0 })
-	if err := f.supervisor().stop(ctx, stopGrace+time.Second); err != nil {
+	// Whoever is starting the cluster holds the control lock until its nodes are up, or its supervisor dead.
+	if err := f.supervisor().stop(ctx, supervisorGrace); err != nil {
 		return wasRunning, err
 	}
 	control, err := awaitLock(ctx, f.supervisor().path(controlLock), exclusive)
@@ -180,7 +177,7 @@ func (c Cluster) control(ctx context.Context, act func(manifest) error) error {
 	}
 	if c.AMPs != 0 && c.AMPs != m.AMPs {
 		return fmt.Errorf("the cluster in %s has %s, not %d, and cannot be resized; leave the amps setting out, use another --dir, or run `ampsim down` and remove the folder",
-			c.Folder, Started{AMPs: m.AMPs}, c.AMPs)
+			c.Folder, Size(m.AMPs), c.AMPs)
 	}
 	return act(m)
 }

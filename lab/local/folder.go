@@ -25,6 +25,8 @@ import (
 const (
 	// DefaultAMPs is the size of a cluster whose founder names none.
 	DefaultAMPs = 4
+	// MaxAMPs is the most AMPs in a cluster on one machine.
+	MaxAMPs = 128
 	// Coordinator is the name of the cluster's one coordinator.
 	Coordinator = "pe0"
 
@@ -61,9 +63,6 @@ func (f Folder) manifest() (m manifest, err error) {
 	}
 	return m, nil
 }
-
-// MaxAMPs is the most AMPs in a cluster on one machine.
-const MaxAMPs = 128
 
 // nodes returns the coordinator, then the AMPs.
 func (f Folder) nodes(m manifest) []process {

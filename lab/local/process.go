@@ -35,7 +35,8 @@ const (
 
 const (
 	// stopGrace is how long a node has between SIGTERM and SIGKILL.
-	stopGrace = 5 * time.Second
+	stopGrace       = 5 * time.Second
+	supervisorGrace = stopGrace + time.Second
 	// watchInterval is how often a process looks whether it is still wanted.
 	watchInterval = 100 * time.Millisecond
 	lastLogLines  = 8

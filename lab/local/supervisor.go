@@ -174,7 +174,7 @@ func relativeAddressFile(node process) string { return "../" + node.name + "/" +
 
 // stopAll stops the supervisor, which stops its nodes, and then any node that has outlived one.
 func (f Folder) stopAll(ctx context.Context, m manifest) error {
-	if err := f.supervisor().stop(ctx, stopGrace+time.Second); err != nil {
+	if err := f.supervisor().stop(ctx, supervisorGrace); err != nil {
 		return err
 	}
 	var stops errgroup.Group

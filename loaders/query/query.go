@@ -8,6 +8,8 @@ import (
 	"io"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"ampsim/bynet"
 	"ampsim/internal/catalog"
 	"ampsim/internal/dberr"
@@ -114,7 +116,7 @@ func Verify(ctx context.Context, s *session.Session, table string, out io.Writer
 			verdict = "DAMAGED"
 			damaged++
 		}
-		fmt.Fprintf(out, "%s: %s, %d rows\n", Printable(check.Table.String()), verdict, check.Rows)
+		fmt.Fprintf(out, "%s: %s, %d %s\n", Printable(check.Table.String()), verdict, check.Rows, english.PluralWord(int(check.Rows), "row", ""))
 		for _, problem := range check.Problems {
 			fmt.Fprintf(out, "  %s\n", Printable(problem))
 		}
