@@ -12,7 +12,6 @@ const (
 	// A change of up to smallChange bytes is published as a batch, and a larger one as sstables.
 	smallChange = 256 << 10
 	fileSize    = 64 << 20
-	lowestLevel = 6
 )
 
 // run is writes in key order. They gather in a batch until the change turns out to be large, and from
@@ -90,7 +89,8 @@ func (r *run) startFile() error {
 		return err
 	}
 	c.stage.Files = append(c.stage.Files, name)
-	options := s.options.MakeWriterOptions(lowestLevel, s.db.TableFormat())
+	// Not the lowest level, for which Pebble writes deletions as obsolete, and then hides them.
+	options := s.options.MakeWriterOptions(0, s.db.TableFormat())
 	options.Compression = sstable.NoCompression
 	r.file, r.written = sstable.NewWriter(file, options), 0
 	return nil
