@@ -14,6 +14,8 @@ import (
 func (s *settings) demoCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "demo", Short: "Load rows into a throwaway cluster, kill an AMP on the way, and check every row", Args: cobra.NoArgs,
+		Long: "Load generated rows into a throwaway cluster with FastLoad, kill an AMP on the way, and check every row.\n" +
+			"So that there is time to watch, --amp-speed is " + demo.DefaultSpeed + " unless you set it.",
 	}
 	var rows int
 	cmd.Flags().Var(parsed(&rows, fmt.Sprint(demo.DefaultRows), between(1, demo.MaxRows)), "rows", "the `number` of records to generate")

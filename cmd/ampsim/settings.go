@@ -62,7 +62,7 @@ func newSettings() *settings {
 	f.Var(parsed(&s.amps, fmt.Sprint(local.DefaultAMPs), between(1, local.MaxAMPs)), "amps", "the `number` of AMPs in a new cluster")
 	f.Var(parsed(new(int), "1", oneCoordinator), "coordinators", "the `number` of coordinators")
 	f.Var(parsed(&s.port, "0", between(0, 65535)), "port", "the coordinator's `port`; 0, the default, takes a free one")
-	f.Var(parsed(&s.ampSpeed, "0", size), "amp-speed", "gives each AMP a simulated disk of this `size` a second, such as 4MB; 0 for none")
+	f.Var(parsed(&s.ampSpeed, "0", size), "amp-speed", "the `size` that each AMP's simulated disk writes in a second, such as 4MB; 0 for no limit")
 	f.Var(parsed(&s.diskReserve, "256MB", size), "disk-reserve", "the free `size` below which an AMP takes no more rows")
 	f.BoolVar(&s.strict, "strict", false, "refuse unknown users and databases, and do not make them on the spot")
 	f.Var(parsed(&s.centuryBreak, "0", between(0, 100)), "century-break", "two-digit years below this `number` are 20yy, the rest 19yy")
