@@ -63,17 +63,20 @@ func (r *Reader) sortBuckets(lo, hi int, sorter *sorter, each func(Entry) error)
 			}
 			for at < end {
 				entry := r.buffer[at:end]
-				if positionOf(entry) <= p.through {
-					items = append(items, item{keyOf(entry), uint32(at)})
-				}
 				_, size := measure(entry)
+				if positionOf(entry) <= p.through {
+					items = append(items, item{keyOf(entry), uint32(at), uint32(size)})
+				}
 				at += size
 			}
 		}
-		for _, item := range sorter.sort(items) {
-			e, _ := decode(r.buffer[item.at:])
-			if err := each(e); err != nil {
-				return err
+		for batch := range slices.Chunk(sorter.sort(items), touchBatch) {
+			sorter.touch(batch)
+			for _, item := range batch {
+				e, _ := decode(r.buffer[item.at:])
+				if err := each(e); err != nil {
+					return err
+				}
 			}
 		}
 	}
@@ -109,10 +112,10 @@ func (r *Reader) spillBucket(b int, space spill.Space, each func(Entry) error) (
 	return err
 }
 
-// item is an entry's key, and its offset in the buffer.
+// item is an entry's key, and where it lies in the buffer.
 type item struct {
-	key uint64
-	at  uint32
+	key      uint64
+	at, size uint32
 }
 
 // sorter is a radix sort. Keys are hashes, so one round leaves nearly every item alone in its bin.
@@ -120,7 +123,19 @@ type sorter struct {
 	buffer       []byte
 	items, spare []item
 	// counts is a stack, with a frame for each round under way.
-	counts []uint32
+	counts  []uint32
+	touched byte
+}
+
+const touchBatch = 64
+
+// touch draws entries into the cache. Here their misses overlap; taken one by one, each would stall.
+func (s *sorter) touch(items []item) {
+	var sum byte
+	for _, it := range items {
+		sum += s.buffer[it.at] + s.buffer[it.at+it.size/2] + s.buffer[it.at+it.size-1]
+	}
+	s.touched = sum
 }
 
 const (
