@@ -17,11 +17,11 @@ type Converter struct {
 	splitter *record.Splitter
 	charset  record.Charset
 	columns  []column
+	express  types.Express
 	check    func(row.Row) (column string, err error)
 
 	// pending is the losses of the record in hand, which count only if it is accepted.
 	pending []record.LossCount
-	isUTF8  bool   // whether the record in hand needs no decoding
 	decoded []byte // scratch for text that is not UTF-8
 	reject  Reject
 }
@@ -43,6 +43,7 @@ func New(table *catalog.Table, layout record.Layout, targets []record.Target, ru
 		if c.columns[i], err = compile(table.Columns[i], target, layout, rules); err != nil {
 			return nil, err
 		}
+		c.express = c.express.Add(c.columns[i].direct, target.Field, !table.Columns[i].NotNull)
 	}
 	return c, nil
 }
@@ -66,37 +67,30 @@ func (c *Converter) Next(dst row.Row, block []byte) (out row.Row, rest []byte, r
 	return out, rest, nil
 }
 
-// appendCells is the hottest loop of a load. Whatever it keeps across its calls is saved and
-// restored for each field, so it keeps little.
+// appendCells takes the general way only for the fields that the express leaves.
 func (c *Converter) appendCells(out row.Row) (row.Row, *Reject) {
 	c.pending = c.pending[:0]
-	// Casts check UTF-8 themselves.
-	c.isUTF8 = c.charset == record.UTF8 || c.splitter.ASCII()
-	for i := range c.columns {
-		col := &c.columns[i]
+	data, spans := c.splitter.Fields()
+	for i := 0; ; i++ {
+		if out, i = c.express.Append(out, data, spans, c.splitter.ASCII(), i); i == len(c.columns) {
+			return out, nil
+		}
 		var loss types.Loss
 		var err error
-		if col.field == record.NoField {
-			out = append(out, col.constant...)
-			continue
-		}
-		if field, ok := c.splitter.Field(col.field); ok && col.direct != nil && c.isUTF8 {
-			out, loss, err = col.direct.AppendText(out, field)
-		} else {
-			out, loss, err = c.appendField(out, col)
-		}
-		if err != nil {
+		if out, loss, err = c.appendField(out, &c.columns[i]); err != nil {
 			return nil, c.rejectColumn(&c.columns[i], err)
 		}
 		if loss != types.NoLoss {
 			c.pending = append(c.pending, record.LossCount{Column: i, Loss: loss})
 		}
 	}
-	return out, nil
 }
 
 // appendField is the general way from a field to a cell.
 func (c *Converter) appendField(out row.Row, col *column) (row.Row, types.Loss, error) {
+	if col.field == record.NoField {
+		return append(out, col.constant...), types.NoLoss, nil
+	}
 	field, ok := c.splitter.Field(col.field)
 	switch {
 	case !ok && col.NotNull:
@@ -113,7 +107,7 @@ func (c *Converter) appendField(out row.Row, col *column) (row.Row, types.Loss, 
 	if col.fieldType.Kind == types.Char {
 		field = bytes.TrimRight(field, " ")
 	}
-	if !c.isUTF8 {
+	if c.charset != record.UTF8 && !c.splitter.ASCII() { // casts check UTF-8 themselves
 		var bad int
 		if field, bad = c.charset.Decode(field, &c.decoded); bad >= 0 {
 			return out, types.NoLoss, errCharset

@@ -1,7 +1,6 @@
 package spool
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 	"strconv"
@@ -26,12 +25,16 @@ type Writer struct {
 	arrivals disk.Buffer
 	used     int
 	sizes    [buckets]uint32
-	stripe   disk.Buffer
-	file     *disk.File
-	written  int64
 	// unsealed counts each delivery that no Seal has covered. Through is its first record.
 	unsealed []ledger.Segment
-	sealed   ledger.Segment
+	closed   bool
+
+	// writing is taken with mu held, and kept after mu is let go, so that entries arrive during a write.
+	writing sync.Mutex
+	stripe  disk.Buffer
+	file    *disk.File
+	written int64
+	sealed  ledger.Segment
 	// failure is final: what the file holds after a failed write is unknown.
 	failure error
 }
@@ -67,23 +70,29 @@ var (
 func (w *Writer) Add(first ledger.Position, entries []byte) (added ledger.Segment, err error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.failure == nil && w.arrivals == nil {
-		w.arrivals, w.failure = disk.NewBuffer(stripeSize)
+	if w.closed {
+		return added, errClosed
+	}
+	if w.arrivals == nil {
+		w.arrivals, err = disk.NewBuffer(stripeSize)
 	}
 	added.Through = first
-	for len(entries) > 0 && w.failure == nil {
-		size := w.admit(entries, &added)
+	for len(entries) > 0 && err == nil {
+		var size int
+		size, err = w.admit(entries, &added)
 		w.used += copy(w.arrivals[w.used:], entries[:size])
-		if entries = entries[size:]; len(entries) > 0 && w.failure == nil {
-			w.failure = w.flush()
+		if entries = entries[size:]; len(entries) > 0 && err == nil {
+			w.writing.Lock()
+			err = w.write(w.takeStripe())
+			w.writing.Unlock()
 		}
 	}
 	w.unsealed = append(w.unsealed, added)
-	return added, w.failure
+	return added, err
 }
 
 // admit counts the leading entries that fit in the stripe, and returns their size.
-func (w *Writer) admit(entries []byte, added *ledger.Segment) (size int) {
+func (w *Writer) admit(entries []byte, added *ledger.Segment) (size int, err error) {
 	var kinds [4]int64
 	for rest := entries; len(rest) > 0; {
 		start, end := 0, 0
@@ -91,7 +100,7 @@ func (w *Writer) admit(entries []byte, added *ledger.Segment) (size int) {
 			start, end = measure(rest)
 		}
 		if start <= fixedSize || end > len(rest) || end > stripeSize || kindOf(rest) > Reject {
-			w.failure = errBadEntry
+			err = errBadEntry
 			break
 		}
 		if w.used+size+end > stripeSize {
@@ -104,24 +113,16 @@ func (w *Writer) admit(entries []byte, added *ledger.Segment) (size int) {
 		size, rest = size+end, rest[end:]
 	}
 	added.Tally = added.Tally.Plus(ledger.Tally{Rows: kinds[TableRow], Errors: kinds[ErrorRow], Malformed: kinds[MalformedReject]})
-	return size
+	return size, err
 }
 
-// flush writes the arrivals as a stripe.
-func (w *Writer) flush() (err error) {
-	if w.used == 0 {
-		return nil
+// takeStripe turns the arrivals into a stripe. It needs both locks.
+func (w *Writer) takeStripe() []byte {
+	if w.stripe == nil && w.failure == nil && w.used > 0 {
+		w.stripe, w.failure = disk.NewBuffer(disk.RoundUp(headerSize + stripeSize))
 	}
-	if w.file == nil {
-		if w.stripe, err = disk.NewBuffer(disk.RoundUp(headerSize + stripeSize)); err != nil {
-			return err
-		}
-		if w.file, err = w.disk.Create(w.path); err != nil {
-			return err
-		}
-		if err := w.disk.SyncDir(Dir); err != nil {
-			return err
-		}
+	if w.failure != nil || w.used == 0 {
+		return nil
 	}
 	var h header
 	h.Bounds[0] = headerSize
@@ -142,15 +143,28 @@ func (w *Writer) flush() (err error) {
 	h.encode(stripe)
 	size := disk.RoundUp(headerSize + w.used)
 	w.used, w.sizes = 0, [buckets]uint32{}
-	w.written += int64(size)
-	return w.file.Append(stripe[:size])
+	return stripe[:size]
+}
+
+func (w *Writer) write(stripe []byte) error {
+	if len(stripe) > 0 && w.file == nil {
+		if w.file, w.failure = w.disk.Create(w.path); w.failure == nil {
+			w.failure = w.disk.SyncDir(Dir)
+		}
+	}
+	if len(stripe) > 0 && w.failure == nil {
+		w.written += int64(len(stripe))
+		w.failure = w.file.Append(stripe)
+	}
+	return w.failure
 }
 
 // Seal makes the entries durable, and returns the segment of the records up to through. No delivery
 // has records on both sides of through, and no later Seal names an earlier position.
 func (w *Writer) Seal(through ledger.Position) (ledger.Segment, error) {
 	w.mu.Lock()
-	defer w.mu.Unlock()
+	w.writing.Lock()
+	defer w.writing.Unlock()
 	before := len(w.unsealed)
 	w.sealed.Through = through
 	w.unsealed = slices.DeleteFunc(w.unsealed, func(delivery ledger.Segment) bool {
@@ -160,10 +174,13 @@ func (w *Writer) Seal(through ledger.Position) (ledger.Segment, error) {
 		}
 		return delivery.Through <= through
 	})
-	if w.failure == nil && len(w.unsealed) < before {
-		if w.failure = w.flush(); w.failure == nil && w.written > w.sealed.Size {
-			w.sealed.Size, w.failure = w.written, w.file.SyncData()
-		}
+	var stripe []byte
+	if len(w.unsealed) < before {
+		stripe = w.takeStripe()
+	}
+	w.mu.Unlock()
+	if w.write(stripe) == nil && w.written > w.sealed.Size {
+		w.sealed.Size, w.failure = w.written, w.file.SyncData()
 	}
 	return w.sealed, w.failure
 }
@@ -172,7 +189,9 @@ func (w *Writer) Seal(through ledger.Position) (ledger.Segment, error) {
 func (w *Writer) Close() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.failure = cmp.Or(w.failure, error(errClosed))
+	w.writing.Lock()
+	defer w.writing.Unlock()
+	w.closed, w.failure = true, errClosed
 	w.arrivals.Free()
 	w.stripe.Free()
 	if w.file != nil {

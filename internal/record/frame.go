@@ -92,8 +92,10 @@ func (f *framer) passEnd(data []byte, end int, atEOF bool) (int, *dberr.Error) {
 
 // firstLine returns a line without its LF or CRLF, and its size with it. The last line needs neither.
 func firstLine(data []byte) (line []byte, size int) {
-	line, rest, _ := bytes.Cut(data, newline)
-	return trimCR(line), len(data) - len(rest)
+	if end := bytes.IndexByte(data, '\n'); end >= 0 {
+		return trimCR(data[:end]), end + 1
+	}
+	return trimCR(data), len(data)
 }
 
 func trimCR(line []byte) []byte {

@@ -4,13 +4,14 @@ import (
 	"encoding/binary"
 
 	"ampsim/internal/dberr"
+	"ampsim/internal/types"
 )
 
 // span is where a field's value lies, without its count or quotes.
-type span struct{ start, end int32 }
+type span = types.Span
 
 // null is the span of a NULL.
-var null = span{start: -1}
+var null = span{Start: -1}
 
 // Splitter splits the records of a block into fields, one record at a time. What its methods return
 // describes the last record, and is valid until the next.
@@ -72,11 +73,14 @@ func (s *Splitter) Record() []byte { return s.body }
 // Field returns the bytes of a field, unless it is NULL.
 func (s *Splitter) Field(i int) (value []byte, ok bool) {
 	at := s.spans[i]
-	if at.start < 0 {
+	if at.Start < 0 {
 		return nil, false
 	}
-	return s.data[at.start:at.end], true
+	return s.data[at.Start:at.End], true
 }
+
+// Fields returns where all the fields lie.
+func (s *Splitter) Fields() (data []byte, spans []types.Span) { return s.data, s.spans }
 
 // ASCII reports that no field needs Charset.Decode. It may be false even so.
 func (s *Splitter) ASCII() bool { return s.ascii }
@@ -111,7 +115,7 @@ func (s *Splitter) splitSlots() *Flaw {
 		if end-start > slot.size {
 			return s.flawIn(i, s.tooLong(i, end-start))
 		}
-		s.spans[i] = span{int32(start), int32(end)}
+		s.spans[i] = span{Start: int32(start), End: int32(end)}
 		if s.indicatorBytes > 0 && s.body[i/8]&indicatorBit(i) != 0 {
 			s.spans[i] = null
 		}

@@ -67,7 +67,7 @@ func textSpan(start, end int) span {
 	if start == end {
 		return null
 	}
-	return span{int32(start), int32(end)}
+	return span{Start: int32(start), End: int32(end)}
 }
 
 func (s *Splitter) splitFully(quoted bool) *Flaw {

@@ -18,6 +18,9 @@ type Row []byte
 // MaxSize is the largest row that a table stores.
 const MaxSize = 1 << 20
 
+// MaxShortCell is the largest payload whose header is one byte.
+const MaxShortCell = longHeader - 2
+
 const (
 	nullHeader = 0
 	longHeader = 255
@@ -28,7 +31,7 @@ func AppendNull(r Row) Row { return append(r, nullHeader) }
 
 // AppendCell appends a cell that holds payload.
 func AppendCell(r Row, payload []byte) Row {
-	if len(payload) < longHeader-1 {
+	if len(payload) <= MaxShortCell {
 		r = append(r, byte(len(payload)+1))
 	} else {
 		r = binary.LittleEndian.AppendUint32(append(r, longHeader), uint32(len(payload)))

@@ -2,7 +2,6 @@ package types
 
 import (
 	"encoding/binary"
-	"math"
 	"slices"
 
 	"ampsim/internal/row"
@@ -71,9 +70,6 @@ func (c *Cast) AppendText(r row.Row, text []byte) (row.Row, Loss, error) {
 			return row.AppendCell(r, text), NoLoss, nil
 		}
 	case exactShortcut:
-		if n, ok := shortUnscaled(text, c.to.Scale); ok && n <= c.most {
-			return appendIntCell(r, int64(n)), NoLoss, nil
-		}
 		if n, scale, ok := plainDecimal(text); ok && scale <= c.to.Scale {
 			if n, ok := Int128Of(n).shift(c.to.Scale - scale); ok && n.isInt64() && n.abs().Lo <= c.most {
 				return appendIntCell(r, int64(n.Lo)), NoLoss, nil
@@ -118,34 +114,6 @@ func allDigits(word uint64) bool { return (word|(word+0x76*everyByte))&highBits 
 
 // pairDigits leaves in each byte the two-digit number that starts there.
 func pairDigits(word uint64) uint64 { return word*10 + word>>8 }
-
-// shortUnscaled reads up to eight characters at once: digits, with a point before the last scale of them.
-func shortUnscaled(text []byte, scale int) (n uint64, ok bool) {
-	// The digits' values go to the top of a word, so that zeros lead.
-	var word uint64
-	size := len(text)
-	switch lead := uint(64-8*size) & 63; {
-	case size > 8, size <= scale:
-		return 0, false
-	case size >= 4:
-		word = uint64(binary.LittleEndian.Uint32(text))<<lead | uint64(binary.LittleEndian.Uint32(text[size-4:]))<<32
-		word ^= asciiZeros << lead
-	default:
-		word = uint64(text[0]) | uint64(text[size/2])<<(uint(size/2*8)&63) | uint64(text[size-1])<<(uint(size*8-8)&63)
-		word = (word ^ asciiZeros) << lead
-	}
-	if scale > 0 {
-		if text[size-1-scale] != '.' {
-			return 0, false
-		}
-		fraction := uint64(math.MaxUint64) << (uint(64-8*scale) & 63)
-		word = word&fraction | word<<8&^fraction
-	}
-	// Join the digits in twos, then fours, then all eight.
-	n = pairDigits(word) & 0x00FF00FF00FF00FF
-	n = (n*100 + n>>16) & 0x0000FFFF0000FFFF
-	return uint64(uint32(n*10000 + n>>32)), allDigits(word)
-}
 
 // plainDecimal reads up to 18 digits, with an optional minus and point, as n × 10^-scale.
 func plainDecimal(text []byte) (n int64, scale int, ok bool) {
@@ -212,11 +180,11 @@ func isoMicros(text []byte, scale int) (micros int64, ok bool) {
 	hour, minute, second, clockOK := threePairs(text[dateEnd+1:], ':')
 	micros, ok = clockMicros(hour, minute, second)
 	if rest := text[clockEnd:]; len(rest) > 0 {
-		fraction, fractionOK := shortUnscaled(rest[1:], 0)
-		if rest[0] != '.' || !fractionOK || len(rest)-1 > scale {
+		fraction, fractionOK := leadingDigits(rest[1:], len(rest)-1)
+		if rest[0] != '.' || len(rest) == 1 || !fractionOK || len(rest)-1 > scale {
 			return 0, false
 		}
-		micros += int64(fraction * pow10[MaxSecondScale+1-len(rest)].Lo)
+		micros += int64(uint64(fraction) * pow10[MaxSecondScale+1-len(rest)].Lo)
 	}
 	return days*microsPerDay + micros, ok && dateOK && clockOK
 }

@@ -136,7 +136,7 @@ func (p process) spawn(ctx context.Context, settings []string, args ...string) (
 		return cmd.Process.Signal(syscall.SIGTERM)
 	}
 	cmd.WaitDelay = stopGrace
-	return cmd, cmd.Start()
+	return cmd, start(cmd)
 }
 
 // cannotStart is the error for a process that has died, with the end of its log.
