@@ -34,7 +34,7 @@ func (c *Cast) chooseShortcut() {
 	case to.IsInteger():
 		c.shortcut, c.most = exactShortcut, uint64(integerMax[to.Kind])
 	default:
-		c.shortcut, c.most = exactShortcut, pow10[min(to.Digits(), wordDigits)].Lo-1
+		c.shortcut, c.most = exactShortcut, pow10[min(to.Digits(), NarrowDigits)].Lo-1
 	}
 }
 
@@ -131,7 +131,7 @@ func plainDecimal(text []byte) (n int64, scale int, ok bool) {
 			return 0, 0, false
 		}
 	}
-	return sign * n, scale, 0 < len(text) && len(text) <= wordDigits
+	return sign * n, scale, 0 < len(text) && len(text) <= NarrowDigits
 }
 
 // threePairs reads the eight characters of 99-99-99 or 99:99:99.

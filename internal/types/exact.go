@@ -48,8 +48,8 @@ func (x exact) round(t tail, scale int, k Kind) (rounded exact, loss Loss, ok bo
 		return exact{x.n, scale}, NoLoss, ok
 	}
 	m := x.n.abs()
-	for places := min(x.scale-scale, MaxPrecision+2); places > 0; places -= wordDigits {
-		unit := pow10[min(places, wordDigits)].Lo
+	for places := min(x.scale-scale, MaxPrecision+2); places > 0; places -= NarrowDigits {
+		unit := pow10[min(places, NarrowDigits)].Lo
 		var remainder uint64
 		m, remainder = m.divide(unit)
 		t = t.behind(remainder, unit)
@@ -130,7 +130,7 @@ func exactOf(f float64) exact {
 // float returns the nearest float64, which is infinite for a number that is too large.
 func (x exact) float() float64 {
 	// One division of two exactly held numbers rounds correctly.
-	if m := x.n.abs(); m.Hi == 0 && m.Lo < 1<<53 && 0 <= x.scale && x.scale <= wordDigits {
+	if m := x.n.abs(); m.Hi == 0 && m.Lo < 1<<53 && 0 <= x.scale && x.scale <= NarrowDigits {
 		return float64(int64(x.n.Lo)) / float64(pow10[x.scale].Lo)
 	}
 	var buf [64]byte

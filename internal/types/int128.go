@@ -36,9 +36,6 @@ func readInt(b []byte) int64 {
 	return n
 }
 
-// wordDigits is how many decimal digits always fit an int64.
-const wordDigits = 18
-
 var pow10 = func() (p [MaxPrecision + 1]Int128) {
 	p[0].Lo = 1
 	for i := 1; i < len(p); i++ {

@@ -90,6 +90,25 @@ func (p *Program) compileAll(exprs []*Expr) []eval {
 }
 
 func (p *Program) compile(e *Expr) eval {
+	quick := p.narrowed(e)
+	if quick == nil {
+		return p.compileGeneral(e)
+	}
+	var general eval
+	return func() types.Value {
+		switch n := quick(); {
+		case n == narrowNull:
+			return types.Value{}
+		case n != wide:
+			return types.NewDecimal(types.Int128Of(n), e.Type.Scale)
+		case general == nil:
+			general = p.compileGeneral(e)
+		}
+		return general()
+	}
+}
+
+func (p *Program) compileGeneral(e *Expr) eval {
 	switch e.Op {
 	case opConstant:
 		v, _ := e.Value()
