@@ -47,8 +47,8 @@ func (s *settings) givenSecret() ([]byte, error) {
 
 // unplaced returns how to run a cluster, but not where.
 func (s *settings) unplaced() local.Cluster {
-	c := local.Cluster{Port: s.port, IdleStop: s.idleStop, Patience: s.patience}
-	c.Settings = s.variables(ampFlags, coordinatorFlags, []string{"port", "idle-stop"})
+	c := local.Cluster{Port: s.port, IdleStop: s.idleStop, Patience: s.patience, FailureTimeout: s.failureTimeout, HTTP: s.http}
+	c.Settings = s.variables(everyNodeFlags, ampFlags, coordinatorFlags, []string{"port", "idle-stop"})
 	if s.given("amps") {
 		c.AMPs = s.amps
 	}
@@ -120,7 +120,7 @@ func (s *settings) upCommand() *cobra.Command {
 		}
 		return c.Run(ctx, ready)
 	})
-	return s.command(cmd, []string{"dir", "secret-file", "amps", "coordinators", "port"}, ampFlags, coordinatorFlags)
+	return s.command(cmd, []string{"dir", "secret-file", "amps", "coordinators", "port"}, everyNodeFlags, ampFlags, coordinatorFlags)
 }
 
 func (s *settings) superviseCommand() *cobra.Command {

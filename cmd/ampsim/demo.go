@@ -28,7 +28,7 @@ func (s *settings) demoCommand() *cobra.Command {
 		}
 		// Of the site's settings only these reach the demo's cluster: others could stop its script.
 		cluster := s.unplaced()
-		cluster.Port, cluster.Settings = 0, s.variables(ampFlags, []string{"idle-stop"})
+		cluster.Port, cluster.HTTP, cluster.Settings = 0, "", s.variables(ampFlags, []string{"idle-stop"})
 		options := demo.Options{
 			Cluster: cluster, Rows: int64(rows), Speed: s.ampSpeed, Keep: *keep, Version: version(),
 			Stdout: os.Stdout, Colour: os.Getenv("NO_COLOR") == "",

@@ -30,21 +30,26 @@ type settings struct {
 	addr                    []string
 	patience, idleStop      time.Duration
 
-	amps, port              int
-	ampSpeed, diskReserve   int64
-	strict, defaultFallback bool
-	centuryBreak, loadSlots int
-	latin                   bool
-	name, listen, advertise string
-	join, pathMap           []string
-	charset                 record.Charset
-	logCommands             bool
+	failureTimeout time.Duration
+	http           string
+	logJSON        bool
+
+	amps, coordinators, port int
+	ampSpeed, diskReserve    int64
+	strict, defaultFallback  bool
+	centuryBreak, loadSlots  int
+	latin                    bool
+	name, listen, advertise  string
+	join, pathMap            []string
+	charset                  record.Charset
+	logCommands              bool
 }
 
 // The settings that commands take as flags. The secret is never one, since command lines are public.
 var (
-	clientFlags      = []string{"dir", "addr", "secret-file", "patience"}
-	nodeFlags        = []string{"dir", "secret-file", "name", "listen", "advertise", "join"}
+	clientFlags      = []string{"dir", "addr", "secret-file", "patience", "failure-timeout"}
+	everyNodeFlags   = []string{"failure-timeout", "http", "log-format"}
+	nodeFlags        = append([]string{"dir", "secret-file", "name", "listen", "advertise", "join"}, everyNodeFlags...)
 	ampFlags         = []string{"amp-speed", "disk-reserve"}
 	coordinatorFlags = []string{"strict", "century-break", "default-charset", "default-fallback", "load-slots"}
 )
@@ -59,9 +64,13 @@ func newSettings() *settings {
 	f.Var(parsed(&s.patience, "5m", duration), "patience", "how long work waits for a node to come back (a `duration`)")
 	f.Var(parsed(&s.idleStop, "5m", duration), "idle-stop", "the idle `duration` after which a cluster that a client started stops")
 
+	f.Var(parsed(&s.failureTimeout, "5s", duration), "failure-timeout", "the `duration` for which a silent node is waited for, before it counts as down")
+	f.Var(parsed(&s.http, "", listenAddress), "http", "the `host:port` at which a node serves /metrics and its health; under up, pe0's, and the next nodes take the next ports")
+	f.Var(parsed(&s.logJSON, "text", either("text", "json")), "log-format", "the `format` of a node's log: text or json")
+
 	f.Var(parsed(&s.amps, fmt.Sprint(local.DefaultAMPs), between(1, local.MaxAMPs)), "amps", "the `number` of AMPs in a new cluster")
-	f.Var(parsed(new(int), "1", oneCoordinator), "coordinators", "the `number` of coordinators")
-	f.Var(parsed(&s.port, "0", between(0, 65535)), "port", "the coordinator's `port`; 0, the default, takes a free one")
+	f.Var(parsed(&s.coordinators, "1", coordinatorCount), "coordinators", "the `number` of coordinators in a new cluster: 1, 3 or 5")
+	f.Var(parsed(&s.port, "0", between(0, 65535)), "port", "pe0's `port`, which the other coordinators' follow; 0, the default, takes free ones")
 	f.Var(parsed(&s.ampSpeed, "0", size), "amp-speed", "the `size` that each AMP's simulated disk writes in a second, such as 4MB; 0 for no limit")
 	f.Var(parsed(&s.diskReserve, "256MB", size), "disk-reserve", "the free `size` below which an AMP takes no more rows")
 	f.BoolVar(&s.strict, "strict", false, "refuse unknown users and databases, and do not make them on the spot")
@@ -70,7 +79,7 @@ func newSettings() *settings {
 	f.BoolVar(&s.defaultFallback, "default-fallback", false, "make tables FALLBACK unless they say otherwise")
 	f.Var(parsed(&s.loadSlots, "15", between(0, 15)), "load-slots", "the `number` of loads that may run at once")
 
-	f.StringVar(&s.name, "name", "", "the node's `name`: pe0 for the coordinator; amp0, amp1 … for AMPs")
+	f.StringVar(&s.name, "name", "", "the node's `name`: pe0, pe1 … for coordinators; amp0, amp1 … for AMPs")
 	f.StringVar(&s.listen, "listen", "127.0.0.1:0", "the `host:port` to listen on")
 	f.StringVar(&s.advertise, "advertise", "", "the `host:port` at which others reach this node (default: the one it listens on)")
 	f.StringSliceVar(&s.join, "join", nil, "another node's `host:port`, or a file that holds it")

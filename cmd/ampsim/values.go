@@ -4,12 +4,16 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"net"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/pflag"
+
+	"ampsim/lab/local"
 )
 
 // value is a flag that is checked as it is parsed, and remembers its spelling.
@@ -72,9 +76,18 @@ func duration(text string) (time.Duration, error) {
 	return d, nil
 }
 
-func oneCoordinator(text string) (int, error) {
-	if text != "1" {
-		return 0, errors.New("a number of coordinators other than 1 is not supported by ampsim")
+func coordinatorCount(text string) (int, error) {
+	if n, err := strconv.Atoi(text); err == nil && slices.Contains(local.CoordinatorCounts, n) {
+		return n, nil
 	}
-	return 1, nil
+	return 0, errors.New("use 1, 3 or 5")
+}
+
+// listenAddress parses a host:port, or nothing.
+func listenAddress(text string) (string, error) {
+	_, port, _ := net.SplitHostPort(text)
+	if _, err := strconv.ParseUint(port, 10, 16); err != nil && text != "" {
+		return "", errors.New("use a host and port such as 127.0.0.1:9100")
+	}
+	return text, nil
 }

@@ -24,6 +24,10 @@ type Cluster struct {
 	Secret []byte
 	// Port is the coordinator's. 0 takes a free one.
 	Port int
+	// HTTP is where pe0 serves metrics and health, if anywhere. The next nodes take the next ports.
+	HTTP string
+	// FailureTimeout is how long a silent node is waited for.
+	FailureTimeout time.Duration
 	// IdleStop is how long a cluster that a client started outlives its last session.
 	IdleStop time.Duration
 	// Patience bounds each wait for a node.

@@ -35,6 +35,9 @@ const (
 	secretFile   = "secret"
 )
 
+// CoordinatorCounts are the numbers of coordinators that a cluster may have.
+var CoordinatorCounts = []int{1, 3, 5}
+
 // Folder is the absolute path of a cluster's folder.
 type Folder string
 
