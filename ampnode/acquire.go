@@ -7,7 +7,8 @@ import (
 
 	"ampsim/ampnode/spool"
 	"ampsim/bynet"
-	"ampsim/internal/dberr"
+	"ampsim/internal/catalog"
+	"ampsim/internal/event"
 	"ampsim/internal/ledger"
 	"ampsim/parsing-engine/plan"
 )
@@ -17,9 +18,11 @@ type attempt struct {
 	id    ledger.Attempt
 	epoch bynet.Epoch
 	plan  plan.Load
-	spool *spool.Writer
-	gauge *gauge
-	quota bynet.Quota
+	// keepers lists each slice's copies, and spools holds this AMP's by slice.
+	keepers [][]catalog.Copy
+	spools  map[int]*spool.Writer
+	gauge   *gauge
+	quota   bynet.Quota
 	// room is what is left of the quota.
 	room atomic.Int64
 
@@ -33,7 +36,7 @@ func (n *node) openSpool(ctx context.Context, step bynet.SpoolStep) (none bynet.
 		return none, err
 	}
 	defer t.done()
-	a := &attempt{id: step.Attempt, epoch: step.Epoch, gauge: newGauge(step.Segments), quota: step.Quota}
+	a := &attempt{id: step.Attempt, epoch: step.Epoch, keepers: step.Keepers, spools: map[int]*spool.Writer{}, gauge: newGauge(step.Spools), quota: step.Quota}
 	if a.plan, err = bynet.Unpack[plan.Load](step.Plan); err != nil {
 		return none, err
 	}
@@ -42,20 +45,27 @@ func (n *node) openSpool(ctx context.Context, step bynet.SpoolStep) (none bynet.
 		return none, err
 	}
 	a.idle = append(a.idle, first)
-	room, err := n.roomIn(step.Quota)
+	room, err := n.roomIn(t.epoch, step.Quota)
 	if err != nil {
 		return none, err
 	}
-	for _, segment := range step.Segments {
-		room -= segment.RowBytes
+	for _, spool := range step.Spools {
+		for _, segment := range spool.Segments {
+			room -= segment.RowBytes
+		}
 	}
 	a.room.Store(room)
-	n.setJob(t.epoch, step.Job, nil, nil)
-	if a.spool, err = spool.Create(n.disk, step.Job, step.Attempt, step.Segments); err != nil {
-		return none, err
+	for _, slice := range t.epoch.hashMap.SlicesOn(n.number) {
+		a.spools[slice] = spool.NewWriter(n.disk, step.Job, step.Attempt, slice)
 	}
 	n.setJob(t.epoch, step.Job, a, a.gauge)
-	return none, nil
+	return none, spool.Prune(n.disk, step.Job, step.Spools)
+}
+
+func (a *attempt) close() {
+	for _, writer := range a.spools {
+		writer.Close()
+	}
 }
 
 // enterAttempt admits a request for an attempt that is open.
@@ -113,12 +123,12 @@ func (n *node) receiveRows(ctx context.Context, rows bynet.Forwarded) (none byne
 		return none, err
 	}
 	defer t.done()
-	return none, n.keep(t, a, rows.First, rows.Entries)
+	return none, n.keep(t, a, rows)
 }
 
-// keep spools entries that this AMP owns.
-func (n *node) keep(ctx context.Context, a *attempt, first ledger.Position, entries []byte) error {
-	added, err := a.spool.Add(first, entries)
+// keep spools entries of a slice that this AMP has a copy of.
+func (n *node) keep(ctx context.Context, a *attempt, rows bynet.Forwarded) error {
+	added, err := a.spools[rows.Slice].Add(rows.First, rows.Entries)
 	if err != nil {
 		return err
 	}
@@ -127,6 +137,7 @@ func (n *node) keep(ctx context.Context, a *attempt, first ledger.Position, entr
 	}
 	err = n.disk.Charge(ctx, added.RowBytes)
 	a.gauge.spooled.Add(added.Tally.Rows)
+	n.emit(event.Spooled, added.Tally.Records())
 	return err
 }
 
@@ -136,12 +147,9 @@ func (n *node) sealSpool(ctx context.Context, step bynet.SealStep) (ledger.Segme
 		return ledger.Segment{}, err
 	}
 	defer t.done()
-	return a.spool.Seal(step.Through)
-}
-
-func (n *node) unreachable(amp int, err error) error {
-	if !bynet.IsLinkError(err) {
-		return err
+	segment, err := a.spools[step.Slice].Seal(step.Through)
+	if err == nil {
+		n.emit(event.Sealed, 0)
 	}
-	return dberr.New(dberr.Unavailable, "%s cannot reach %s.", bynet.AMPName(n.number), bynet.AMPName(amp))
+	return segment, err
 }

@@ -19,13 +19,13 @@ import (
 	"ampsim/internal/types"
 )
 
-// application turns one AMP's spool into its part of a job's tables.
+// application turns one spool into a slice of each of a job's tables.
 type application struct {
 	ctx                                 context.Context
 	table                               *catalog.Table
 	keyer                               *rowhash.Keyer
 	gauge                               *gauge
-	target, errors, violations, rejects *store.Table
+	target, errors, violations, rejects *store.Part
 	totals                              ledger.Totals
 
 	// kept holds the rows of the current key that went into the table: nearly always one.
@@ -35,62 +35,55 @@ type application struct {
 	scratch row.Row
 }
 
-func (n *node) apply(ctx context.Context, step bynet.ApplyStep) (ledger.Totals, error) {
-	a := &application{table: step.Table, keyer: rowhash.NewKeyer(step.Table), gauge: newGauge(step.Segments)}
-	err := n.stage(ctx, step.Txn, func(t *task, change *store.Change) error {
-		a.ctx = t
-		n.setJob(t.epoch, step.Job, nil, a.gauge)
-		spooled, err := spool.Open(n.disk, step.Job, step.Segments)
-		if err != nil {
-			return err
+func (n *node) apply(ctx context.Context, step bynet.ApplyStep) (totals []ledger.Totals, err error) {
+	err = n.stage(ctx, step.Txn, func(t *task, change *store.Change) error {
+		gauge := newGauge(step.Spools)
+		n.setJob(t.epoch, step.Job, nil, gauge)
+		var bytes int64
+		for _, from := range step.Spools {
+			part := func(table catalog.TableID) *store.Part {
+				return change.Part(store.Slice{Table: table, Primary: from.Copy.Slice})
+			}
+			a := &application{
+				ctx: t, table: step.Table, keyer: rowhash.NewKeyer(step.Table), gauge: gauge,
+				target: part(step.Table.ID), errors: part(step.Errors), violations: part(step.Violations), rejects: part(step.Rejects),
+			}
+			if err := n.applySpool(a, step.Job, from); err != nil {
+				return err
+			}
+			totals, bytes = append(totals, a.totals), bytes+a.target.Delta.Bytes
 		}
-		defer spooled.Close()
-		var errs [4]error
-		a.target, errs[0] = change.Table(n.own(step.Table.ID))
-		a.errors, errs[1] = change.Table(n.own(step.Errors))
-		a.violations, errs[2] = change.Table(n.own(step.Violations))
-		a.rejects, errs[3] = change.Table(n.own(step.Rejects))
-		if err := errors.Join(errs[:]...); err != nil {
-			return err
-		}
-		before := a.target.Stats.Bytes
-		if err := n.fillTarget(a, spooled); err != nil {
-			return err
-		}
-		a.gauge.applied.Store(a.seen)
-		if err := drain(spooled.Errors(), a.addError); err != nil {
-			return err
-		}
-		if err := drain(spooled.Rejects(), a.addReject); err != nil {
-			return err
-		}
-		return n.checkRoom(step.Quota, a.target.Stats.Bytes-before)
+		return n.checkRoom(t.epoch, step.Quota, bytes)
 	})
-	return a.totals, err
+	return totals, err
 }
 
-func (n *node) fillTarget(a *application, spooled *spool.Reader) error {
-	if !a.table.NoPI() {
-		if a.target.Stats.Rows != 0 {
-			return dberr.New(dberr.TableNotEmpty, "%s is not empty.", a.table.Name)
-		}
-		if err := a.target.Clear(); err != nil { // of the traces of deleted rows
-			return err
-		}
-		return spooled.Sorted(n.spill, a.addKeyed)
-	}
-	cursor, err := n.store.Scan(n.own(a.table.ID), nil)
+func (n *node) applySpool(a *application, job ledger.JobID, from ledger.Spool) error {
+	spooled, err := spool.Open(n.disk, job, from)
 	if err != nil {
 		return err
 	}
-	first, err := cursor.NewID(0)
-	if err := errors.Join(err, cursor.Close()); err != nil {
+	defer spooled.Close()
+	if a.table.NoPI() {
+		err = a.appendUnkeyed(job, spooled)
+	} else if err = a.target.Clear(); err == nil { // the table is empty but for the traces of deleted rows
+		err = spooled.Sorted(n.spill, a.addKeyed)
+	}
+	if a.gauge.applied.Add(a.seen % tickEvery); err != nil {
 		return err
 	}
-	a.target.AppendFrom(first)
+	if err := drain(spooled.Errors(), a.addError); err != nil {
+		return err
+	}
+	return drain(spooled.Rejects(), a.addReject)
+}
+
+// appendUnkeyed gives the rows ids that start at the job's, and so are the same on both copies and above
+// all that the table has.
+func (a *application) appendUnkeyed(job ledger.JobID, spooled *spool.Reader) error {
 	return drain(spooled.Unkeyed(), func(e spool.Entry) error {
 		a.totals.Applied++
-		return cmp.Or(a.tick(), a.target.Append(0, e.Row))
+		return cmp.Or(a.tick(), a.target.AppendAt(store.RowID{Uniq: uint64(job)<<32 + uint64(a.totals.Applied)}, e.Row))
 	})
 }
 
@@ -109,11 +102,13 @@ func drain(entries *spool.Stream, each func(spool.Entry) error) error {
 	}
 }
 
+const tickEvery = 1024
+
 func (a *application) tick() error {
-	if a.seen++; a.seen%1024 != 0 {
+	if a.seen++; a.seen%tickEvery != 0 {
 		return nil
 	}
-	a.gauge.applied.Store(a.seen)
+	a.gauge.applied.Add(tickEvery)
 	return a.ctx.Err()
 }
 

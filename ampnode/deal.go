@@ -28,7 +28,7 @@ type dealer struct {
 	keyer *rowhash.Keyer
 
 	row row.Row
-	// hands holds each AMP's spool entries, and undelivered counts their rows' bytes.
+	// hands holds each slice's spool entries, and undelivered counts their rows' bytes.
 	hands       [][]byte
 	undelivered int
 }
@@ -65,8 +65,10 @@ blocks:
 		for ; len(block) > 0; position++ {
 			var reject *convert.Reject
 			if d.row, block, reject = d.converter.Next(d.row[:0], block); reject == nil {
+				reject = d.place(position)
+			}
+			if reject == nil {
 				receipt.Tally.Rows++
-				d.add(spool.TableRow, position)
 			} else if d.reject(reject, position, &train, &receipt); receipt.Tally.Malformed > 0 && !train.SkipMalformed {
 				break blocks
 			}
@@ -81,14 +83,28 @@ blocks:
 	return receipt, d.deliver(ctx, train.First)
 }
 
-// add puts the dealer's row in its owner's hand.
-func (d *dealer) add(kind spool.Kind, position ledger.Position) {
-	entry, owner := spool.Entry{Kind: kind, Position: position, Row: d.row}, d.node.number
-	if kind == spool.TableRow && d.keyer != nil {
+// place puts the dealer's row in its slice's hand, unless no AMP can keep it.
+func (d *dealer) place(position ledger.Position) *convert.Reject {
+	entry, slice := spool.Entry{Position: position, Row: d.row}, d.node.number
+	if d.keyer != nil {
 		entry.Key = d.keyer.Key(d.row)
-		owner = d.epoch.hashMap.Primary(hashOf(entry.Key).Bucket())
+		slice = d.epoch.hashMap.Primary(hashOf(entry.Key).Bucket())
 	}
-	d.hands[owner] = spool.Append(d.hands[owner], entry)
+	if len(d.attempt.keepers[slice]) == 0 {
+		return d.converter.Refuse(dberr.New(dberr.AMPOffline, "The row belongs on %s, which is offline.", bynet.AMPName(slice)))
+	}
+	d.hands[slice] = spool.Append(d.hands[slice], entry)
+	d.undelivered += len(d.row)
+	return nil
+}
+
+// add puts the dealer's row, which is about an error, in this AMP's own slice.
+//
+// Such rows and a NoPI table's are never sorted. Their copies agree on the order all the same, since
+// only this AMP's one session feeds them.
+func (d *dealer) add(kind spool.Kind, position ledger.Position) {
+	own := &d.hands[d.node.number]
+	*own = spool.Append(*own, spool.Entry{Kind: kind, Position: position, Row: d.row})
 	d.undelivered += len(d.row)
 }
 
@@ -116,23 +132,33 @@ func (d *dealer) reject(why *convert.Reject, position ledger.Position, train *by
 	}
 }
 
-// deliver sends every other AMP its hand, and spools its own while they do the same.
+// deliver sends each hand to the other AMPs that keep its slice, and spools here while they do.
 func (d *dealer) deliver(ctx context.Context, first ledger.Position) (err error) {
-	self := d.node.number
-	replies := make([]func() (bynet.None, error), len(d.hands))
-	for amp, hand := range d.hands {
-		if amp != self && len(hand) > 0 {
-			replies[amp] = bynet.ForwardRows.Start(ctx, d.epoch.peers[amp], bynet.Forwarded{Attempt: d.attempt.id, First: first, Entries: hand})
-		}
+	type delivery struct {
+		amp   int
+		reply func() (bynet.None, error)
 	}
-	if len(d.hands[self]) > 0 {
-		err = d.node.keep(ctx, d.attempt, first, d.hands[self])
-	}
-	for amp, reply := range replies {
-		if d.hands[amp] = d.hands[amp][:0]; reply != nil {
-			_, failure := reply()
-			err = cmp.Or(err, d.node.unreachable(amp, failure))
+	var sent []delivery
+	var own []bynet.Forwarded
+	for slice, hand := range d.hands {
+		rows := bynet.Forwarded{Attempt: d.attempt.id, Slice: slice, First: first, Entries: hand}
+		for _, keeper := range d.attempt.keepers[slice] {
+			switch {
+			case len(hand) == 0:
+			case keeper.AMP == d.node.number:
+				own = append(own, rows)
+			default:
+				sent = append(sent, delivery{keeper.AMP, bynet.ForwardRows.Start(ctx, d.epoch.peers[keeper.AMP], rows)})
+			}
 		}
+		d.hands[slice] = hand[:0]
+	}
+	for _, rows := range own {
+		err = cmp.Or(err, d.node.keep(ctx, d.attempt, rows))
+	}
+	for _, delivery := range sent {
+		_, failure := delivery.reply()
+		err = cmp.Or(err, d.node.unreachable(delivery.amp, failure))
 	}
 	d.undelivered = 0
 	return err

@@ -2,14 +2,18 @@ package ampnode
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
 
 	"ampsim/ampnode/spool"
+	"ampsim/ampnode/store"
 	"ampsim/bynet"
 	"ampsim/internal/catalog"
 	"ampsim/internal/dberr"
+	"ampsim/internal/event"
 	"ampsim/internal/ledger"
 )
 
@@ -25,6 +29,8 @@ type epoch struct {
 	// The node's mu guards these.
 	attempts map[ledger.JobID]*attempt
 	gauges   map[ledger.JobID]*gauge
+	// workspaces holds the writes that transactions have yet to stage.
+	workspaces map[bynet.Txn]map[store.Slice]*store.Workspace
 }
 
 // gauge is a job's progress on this AMP, for those who watch.
@@ -39,7 +45,7 @@ type task struct {
 }
 
 func (n *node) stale() error {
-	return dberr.New(dberr.Unavailable, "%s is recovering from a failure.", bynet.AMPName(n.number))
+	return dberr.New(dberr.Unavailable, "%s is recovering from a failure.", n.name)
 }
 
 // enter admits a request of the current epoch, and refuses any other.
@@ -62,94 +68,92 @@ func (n *node) enter(ctx context.Context, number bynet.Epoch) (*task, error) {
 }
 
 // endEpoch stops the current epoch's work, and waits for it.
-func (n *node) endEpoch() {
+func (n *node) endEpoch() (err error) {
 	n.mu.Lock()
 	e := n.epoch
 	n.epoch = nil
 	n.mu.Unlock()
 	if e == nil {
-		return
+		return nil
 	}
 	e.end()
 	e.work.Wait()
 	for _, attempt := range e.attempts {
-		attempt.spool.Close()
+		attempt.close()
 	}
 	for _, peer := range e.peers {
 		peer.Close()
 	}
+	for txn := range e.workspaces {
+		err = errors.Join(err, n.closeWorkspaces(e, txn))
+	}
+	return err
 }
 
 func (n *node) settle(ctx context.Context, order bynet.SettleRequest) (none bynet.None, _ error) {
 	n.settling.Lock()
 	defer n.settling.Unlock()
+	header := n.header
 	switch {
-	case n.header.Cluster != "" && n.header.Cluster != order.Cluster:
-		return none, dberr.New(dberr.Internal, "Its folder belongs to another cluster, and has been left as it is.").
-			WithWayOut("Put back the coordinator's folder that goes with it.")
-	case order.Boot != n.boot || uint64(order.Epoch) < n.header.Epoch:
+	case header.Cluster != "" && header.Cluster != order.Cluster:
+		return none, dberr.New(dberr.Internal, "Its folder belongs to another cluster, and has been left as it is.")
+	case order.Boot != n.boot || uint64(order.Epoch) < header.Epoch:
 		return none, n.stale()
 	}
 	if repeat, err := n.enter(ctx, order.Epoch); err == nil {
 		repeat.done()
 		return none, nil
 	}
-	n.endEpoch()
-	n.header.Cluster, n.header.Epoch = order.Cluster, uint64(order.Epoch)
-	if err := n.store.SetHeader(n.header); err != nil {
-		return none, err
+	header.Cluster, header.Epoch = order.Cluster, uint64(order.Epoch)
+	if err := n.recover(header, order); err != nil {
+		n.fail(fmt.Errorf("cannot settle: %w", err))
+		return none, n.stale()
+	}
+	e := &epoch{
+		number: order.Epoch, hashMap: catalog.HashMap{AMPs: len(order.AMPs)}, attempts: map[ledger.JobID]*attempt{},
+		gauges: map[ledger.JobID]*gauge{}, workspaces: map[bynet.Txn]map[store.Slice]*store.Workspace{},
+	}
+	e.ctx, e.end = context.WithCancel(context.Background())
+	for _, address := range order.AMPs {
+		e.peers = append(e.peers, &bynet.Peer{Network: n.endpoint.Network, Place: bynet.Place{Address: address}})
+	}
+	n.emit(event.Settled, int64(order.Epoch))
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.header, n.epoch = header, e
+	return none, nil
+}
+
+// recover leaves the disk holding just what Raft says that it should.
+func (n *node) recover(header store.Header, order bynet.SettleRequest) error {
+	if err := errors.Join(n.endEpoch(), n.store.SetHeader(header)); err != nil {
+		return err
 	}
 	committed := make([]string, len(order.Committed))
 	for i, txn := range order.Committed {
 		committed[i] = txn.String()
 	}
 	if err := n.store.Settle(committed); err != nil {
-		return none, err
+		return err
 	}
-	if err := n.sweep(ctx, order); err != nil {
-		return none, err
-	}
-	e := &epoch{
-		number: order.Epoch, hashMap: catalog.HashMap{AMPs: len(order.AMPs)},
-		attempts: map[ledger.JobID]*attempt{}, gauges: map[ledger.JobID]*gauge{},
-	}
-	e.ctx, e.end = context.WithCancel(context.Background())
-	for _, address := range order.AMPs {
-		e.peers = append(e.peers, &bynet.Peer{Network: n.network, Address: address})
-	}
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	n.epoch = e
-	return none, nil
+	return n.sweep(order)
 }
 
 // sweep deletes what was dropped while the AMP was not listening.
-func (n *node) sweep(ctx context.Context, order bynet.SettleRequest) error {
-	copies, err := n.store.Copies()
+func (n *node) sweep(order bynet.SettleRequest) error {
+	held, err := n.store.Slices()
 	if err != nil {
 		return err
 	}
 	slices.Sort(order.Tables)
-	for _, c := range copies {
+	for _, c := range held {
 		if _, exists := slices.BinarySearch(order.Tables, c.Table); !exists {
-			if err := n.store.Drop(ctx, c); err != nil {
+			if err := n.store.Drop(context.Background(), c); err != nil {
 				return err
 			}
 		}
 	}
 	return spool.Remove(n.disk, func(job ledger.JobID) bool { return !slices.Contains(order.Jobs, job) })
-}
-
-func (n *node) resolve(ctx context.Context, verdict bynet.Verdict) (none bynet.None, _ error) {
-	t, err := n.enter(ctx, verdict.Txn.Epoch)
-	if err != nil {
-		return none, err
-	}
-	defer t.done()
-	if verdict.Commit {
-		return none, n.store.Publish(verdict.Txn.String())
-	}
-	return none, n.store.Discard(verdict.Txn.String())
 }
 
 func (n *node) release(ctx context.Context, step bynet.ReleaseStep) (none bynet.None, _ error) {
@@ -159,8 +163,10 @@ func (n *node) release(ctx context.Context, step bynet.ReleaseStep) (none bynet.
 	}
 	defer t.done()
 	for _, table := range step.Tables {
-		if err := n.store.Drop(t, n.own(table)); err != nil {
-			return none, err
+		for _, slice := range t.epoch.hashMap.SlicesOn(n.number) {
+			if err := n.store.Drop(context.Background(), store.Slice{Table: table, Primary: slice}); err != nil {
+				return none, err
+			}
 		}
 	}
 	for _, job := range step.Jobs {
@@ -181,26 +187,35 @@ func (n *node) setJob(e *epoch, job ledger.JobID, a *attempt, g *gauge) {
 	}
 	n.mu.Unlock()
 	if earlier != nil {
-		earlier.spool.Close()
+		earlier.close()
 	}
 }
 
-func newGauge(segments []ledger.Segment) *gauge {
+func newGauge(spools []ledger.Spool) *gauge {
 	g := new(gauge)
-	for _, segment := range segments {
-		g.spooled.Add(segment.Tally.Rows)
+	for _, spool := range spools {
+		g.spooled.Add(spool.Tally().Rows)
 	}
 	return g
 }
 
-func (n *node) report(context.Context, bynet.None) (bynet.AMPReport, error) {
+func (n *node) report(context.Context, bynet.None) (map[ledger.JobID]bynet.JobShare, error) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	report := bynet.AMPReport{Boot: n.boot, Jobs: map[ledger.JobID]bynet.JobShare{}}
-	if n.epoch != nil {
-		for job, g := range n.epoch.gauges {
-			report.Jobs[job] = bynet.JobShare{Spooled: g.spooled.Load(), Applied: g.applied.Load()}
-		}
+	if n.epoch == nil {
+		return nil, n.stale()
 	}
-	return report, nil
+	shares := map[ledger.JobID]bynet.JobShare{}
+	for job, g := range n.epoch.gauges {
+		shares[job] = bynet.JobShare{Spooled: g.spooled.Load(), Applied: g.applied.Load()}
+	}
+	return shares, nil
+}
+
+// unreachable words the failure of a call to another AMP.
+func (n *node) unreachable(amp int, err error) error {
+	if !bynet.IsLinkError(err) {
+		return err
+	}
+	return dberr.New(dberr.Unavailable, "%s cannot reach %s.", n.name, bynet.AMPName(amp))
 }

@@ -1,5 +1,5 @@
 // Package ampnode is one AMP. It converts and redistributes the blocks of a load, and runs the
-// coordinator's steps on the rows that it owns.
+// coordinator's steps on the rows that it keeps.
 package ampnode
 
 import (
@@ -8,9 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"os"
 	"sync"
-	"time"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 
@@ -19,7 +17,7 @@ import (
 	"ampsim/ampnode/store"
 	"ampsim/bynet"
 	"ampsim/bynet/gossip"
-	"ampsim/internal/catalog"
+	"ampsim/internal/event"
 	"ampsim/internal/spill"
 )
 
@@ -38,48 +36,52 @@ type Config struct {
 const spillDir = "spill"
 
 type node struct {
-	number  int
-	boot    int64
-	network bynet.Network
-	disk    *disk.Disk
-	store   *store.Store
-	spill   spill.Space
+	number   int
+	name     string
+	boot     int64
+	endpoint gossip.Endpoint
+	disk     *disk.Disk
+	store    *store.Store
+	spill    spill.Space
+	// fail stops the node.
+	fail context.CancelCauseFunc
 
-	// settling is held while the epoch changes, and guards header.
+	// settling is held while the epoch changes.
 	settling sync.Mutex
-	header   store.Header
 
-	mu sync.Mutex
+	mu     sync.Mutex
+	header store.Header
 	// epoch is nil until the AMP has settled, and while it settles again.
 	epoch *epoch
 }
 
-// Run runs an AMP until ctx ends.
-func Run(ctx context.Context, config Config) error {
+// Run runs an AMP until ctx ends, or its disk fails.
+func Run(parent context.Context, config Config) error {
 	n, err := open(config)
 	if err != nil {
 		return err
 	}
-	self := gossip.Member{Name: bynet.AMPName(n.number), PID: os.Getpid(), Boot: n.boot, Disk: n.header.Disk}
-	handlers := n.handlers()
+	ctx, fail := context.WithCancelCause(parent)
+	group, handlers := gossip.New(config.Endpoint, n.name), n.handlers()
+	n.boot, n.fail = group.Self.Boot, fail
 	// Each connection holds the lock shared, so that the store closes only after the last.
 	var serving sync.RWMutex
-	ctx, stop := context.WithCancel(ctx)
-	err = gossip.New(config.Endpoint, self).Serve(ctx, bynet.Channels{bynet.Calls: func(conn net.Conn) {
+	fail(group.Serve(ctx, n.describe, bynet.Channels{bynet.Calls: func(conn net.Conn) {
 		serving.RLock()
 		defer serving.RUnlock()
 		handlers.Answer(ctx, conn)
-	}})
-	stop()
+	}}))
+	if parent.Err() == nil {
+		return context.Cause(ctx)
+	}
 	serving.Lock()
-	n.endEpoch()
-	return errors.Join(err, n.store.Close())
+	return errors.Join(n.endEpoch(), n.store.Close())
 }
 
 func open(config Config) (n *node, err error) {
 	d := &disk.Disk{FS: config.FS, Dir: config.Dir, Speed: config.Speed, Reserve: config.Reserve}
 	n = &node{
-		number: config.Number, boot: time.Now().UnixNano(), network: config.Endpoint.Network, disk: d,
+		number: config.Number, name: bynet.AMPName(config.Number), endpoint: config.Endpoint, disk: d,
 		spill: spill.Space{FS: d.FS, Dir: d.Path(spillDir)},
 	}
 	if n.store, err = store.Open(d); err != nil {
@@ -91,7 +93,7 @@ func open(config Config) (n *node, err error) {
 		n.header = store.Header{Disk: rand.Text(), AMP: n.number}
 		err = n.store.SetHeader(n.header)
 	case n.header.AMP != n.number:
-		err = fmt.Errorf("%s is the folder of %s, not of %s", d.Dir, bynet.AMPName(n.header.AMP), bynet.AMPName(n.number))
+		err = fmt.Errorf("%s is the folder of %s, not of %s", d.Dir, bynet.AMPName(n.header.AMP), n.name)
 	}
 	if err == nil {
 		err = errors.Join(d.MakeDir(spool.Dir), d.FS.RemoveAll(n.spill.Dir))
@@ -106,22 +108,32 @@ func (n *node) handlers() bynet.Handlers {
 	h := bynet.Handlers{}
 	bynet.Settle.Handle(h, n.settle)
 	bynet.Report.Handle(h, n.report)
-	bynet.StageInsert.Handle(h, n.insert)
-	bynet.StageDelete.Handle(h, n.delete)
-	bynet.StageLoad.Handle(h, n.apply)
+	bynet.InsertRows.Handle(h, n.insert)
+	bynet.DeleteRows.Handle(h, n.delete)
+	bynet.UpdateRows.Handle(h, n.update)
+	bynet.MirrorWrites.Handle(h, n.mirror)
+	bynet.Stage.Handle(h, n.stageWrites)
 	bynet.Resolve.Handle(h, n.resolve)
 	bynet.Release.Handle(h, n.release)
 	bynet.Scan.Handle(h, n.scan)
-	bynet.CheckTable.Handle(h, n.checkTable)
+	bynet.CheckCopy.Handle(h, n.checkCopy)
 	bynet.CountRows.Handle(h, n.countRows)
+	bynet.StageCopy.Handle(h, n.stageCopy)
+	bynet.ReadCopy.Handle(h, n.readCopy)
 	bynet.OpenSpool.Handle(h, n.openSpool)
 	bynet.SendBlocks.Handle(h, n.receiveBlocks)
 	bynet.ForwardRows.Handle(h, n.receiveRows)
 	bynet.SealSpool.Handle(h, n.sealSpool)
+	bynet.StageLoad.Handle(h, n.apply)
 	return h
 }
 
-// own returns this AMP's part of a table.
-func (n *node) own(table catalog.TableID) store.Copy {
-	return store.Copy{Table: table, Primary: n.number}
+func (n *node) describe() bynet.Identity {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return bynet.Identity{Disk: n.header.Disk, Joined: n.header.Cluster != "", Serving: n.epoch != nil}
+}
+
+func (n *node) emit(kind event.Kind, count int64) {
+	n.endpoint.Observe.Emit(event.Event{Kind: kind, Node: n.name, Count: count})
 }

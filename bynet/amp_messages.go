@@ -9,42 +9,36 @@ import (
 	"ampsim/internal/ledger"
 )
 
-// What is asked of an AMP.
+// What is asked of an AMP about its tables.
 const (
 	// Settle brings an AMP into an epoch. It serves nothing else until then.
 	Settle Method[SettleRequest, None] = 32
 	// Report is answered in any epoch.
-	Report Method[None, AMPReport] = 33
+	Report Method[None, map[ledger.JobID]JobShare] = 33
 
-	// StageInsert and StageDelete make a change durable but invisible, and count its rows.
-	StageInsert Method[InsertStep, int64] = 34
-	StageDelete Method[DeleteStep, int64] = 35
-	// StageLoad is the application phase.
-	StageLoad Method[ApplyStep, ledger.Totals] = 36
-	// Resolve publishes or discards a staged change.
-	Resolve Method[Verdict, None] = 37
+	// InsertRows, DeleteRows and UpdateRows write where only their transaction sees it, and count the rows.
+	InsertRows Method[InsertStep, int64] = 34
+	DeleteRows Method[WriteStep, int64]  = 35
+	UpdateRows Method[WriteStep, int64]  = 36
+	// MirrorWrites goes from the AMP that worked out some writes to the one with the other copy.
+	MirrorWrites Method[Mirrored, None] = 37
+	// Stage makes a transaction's writes durable, and Resolve publishes or discards them.
+	Stage   Method[Txn, None]     = 38
+	Resolve Method[Verdict, None] = 39
 	// Release frees the space of dropped tables and ended jobs.
-	Release Method[ReleaseStep, None] = 38
-	// Scan runs a query's step. The first part is empty: it says that the AMP has fixed which rows it reads.
-	Scan Stream[ScanStep, Bin] = 39
-	// CheckTable is one AMP's part of Verify.
-	CheckTable Method[TableStep, TableCheck] = 40
-	CountRows  Method[TableStep, int64]      = 41
+	Release Method[ReleaseStep, None] = 40
 
-	// OpenSpool begins an attempt, and ends the job's earlier ones.
-	OpenSpool Method[SpoolStep, None] = 48
-	// SendBlocks goes from a client's session to any AMP. It is answered once every row is with its owner.
-	SendBlocks Method[Blocks, Receipt] = 49
-	// ForwardRows goes from the AMP that converted some rows to the one that owns them.
-	ForwardRows Method[Forwarded, None] = 50
-	// SealSpool syncs an attempt's spool.
-	SealSpool Method[SealStep, ledger.Segment] = 51
+	// Scan runs a query's step. The first part is empty: it says that the AMP has fixed which rows it reads.
+	Scan      Stream[ScanStep, Bin]       = 41
+	CheckCopy Method[CopyStep, CopyCheck] = 42
+	CountRows Method[CopyStep, int64]     = 43
+	// StageCopy stages another AMP's copy of a slice in place of this one's, and counts the rows.
+	StageCopy Method[CatchUpStep, int64] = 44
+	// ReadCopy streams a copy's rows, with their ids.
+	ReadCopy Stream[CopyStep, Bin] = 45
 )
 
-// AMPName returns the name of the AMP with the given number.
-func AMPName(amp int) string { return fmt.Sprintf("amp%d", amp) }
-
-// Epoch rises with each new leader, each AMP boot and each step whose outcome is in doubt.
+// Epoch rises with each new leader, each change in an AMP's state and each step whose outcome is in doubt.
 type Epoch uint64
 
 // Txn names one change to the tables. It can be committed only in its own epoch.
@@ -82,12 +76,6 @@ type SettleRequest struct {
 	Jobs   []ledger.JobID    `msgpack:"jobs"`
 }
 
-// AMPReport shows that an AMP is alive, and what it is doing.
-type AMPReport struct {
-	Boot int64                     `msgpack:"boot"`
-	Jobs map[ledger.JobID]JobShare `msgpack:"jobs"`
-}
-
 // Quota is an AMP's share of a database's PERM, and the tables that count against it.
 type Quota struct {
 	Database string `msgpack:"database"`
@@ -96,33 +84,37 @@ type Quota struct {
 	Tables []catalog.TableID `msgpack:"tables"`
 }
 
-// InsertStep adds one row.
-type InsertStep struct {
+// Target is the slice that a write falls on.
+type Target struct {
 	Txn   Txn            `msgpack:"txn"`
 	Table *catalog.Table `msgpack:"table"`
-	Row   []byte         `msgpack:"row"`
-	Quota Quota          `msgpack:"quota"`
+	Slice int            `msgpack:"slice"`
+	// Mirror is the AMP that is sent the resulting writes, if there is one.
+	Mirror *int  `msgpack:"mirror"`
+	Quota  Quota `msgpack:"quota"`
 }
 
-// DeleteStep carries a plan.Delete.
-type DeleteStep struct {
-	Txn  Txn    `msgpack:"txn"`
-	Plan Packed `msgpack:"plan"`
+// InsertStep adds a row.Batch, in the order of row hash.
+type InsertStep struct {
+	Target Target `msgpack:"target"`
+	Rows   Bin    `msgpack:"rows"`
+	// SkipDuplicates passes over a row that a SET table already has, as INSERT … SELECT does.
+	SkipDuplicates bool `msgpack:"skip_duplicates"`
 }
 
-// ApplyStep turns a job's spool into the rows of its four tables.
-type ApplyStep struct {
-	Txn        Txn              `msgpack:"txn"`
-	Job        ledger.JobID     `msgpack:"job"`
-	Segments   []ledger.Segment `msgpack:"segments"`
-	Table      *catalog.Table   `msgpack:"table"`
-	Errors     catalog.TableID  `msgpack:"errors"`
-	Violations catalog.TableID  `msgpack:"violations"`
-	Rejects    catalog.TableID  `msgpack:"rejects"`
-	Quota      Quota            `msgpack:"quota"`
+// WriteStep carries a plan.Delete or a plan.Update.
+type WriteStep struct {
+	Target Target `msgpack:"target"`
+	Plan   Packed `msgpack:"plan"`
 }
 
-// Verdict is the leader's decision on a staged change.
+// Mirrored is a journal of writes.
+type Mirrored struct {
+	Target  Target `msgpack:"target"`
+	Journal Bin    `msgpack:"journal"`
+}
+
+// Verdict is the leader's decision on a transaction.
 type Verdict struct {
 	Txn    Txn  `msgpack:"txn"`
 	Commit bool `msgpack:"commit"`
@@ -135,69 +127,37 @@ type ReleaseStep struct {
 	Jobs   []ledger.JobID    `msgpack:"jobs"`
 }
 
-// ScanStep carries a query's step, and says which rows feed it.
+// ScanStep carries a query's step, and says which rows feed it. It sees its transaction's writes.
 type ScanStep struct {
-	Epoch Epoch           `msgpack:"epoch"`
+	Txn   Txn             `msgpack:"txn"`
 	Step  Packed          `msgpack:"step"`
 	Table catalog.TableID `msgpack:"table"`
+	Slice int             `msgpack:"slice"`
 	// Hash narrows the scan to one row hash.
 	Hash *catalog.RowHash `msgpack:"hash"`
 	// Spool replaces Table when the rows are still in an unfinished job's spool.
 	Spool *SpoolRange `msgpack:"spool"`
 }
 
-// SpoolRange is an unfinished job's first error table, or its rejects.
-type SpoolRange struct {
-	Job      ledger.JobID     `msgpack:"job"`
-	Segments []ledger.Segment `msgpack:"segments"`
-	Rejects  bool             `msgpack:"rejects"`
-}
-
-// TableStep names a table.
-type TableStep struct {
+// CopyStep names an AMP's copy of a slice.
+type CopyStep struct {
 	Epoch Epoch          `msgpack:"epoch"`
 	Table *catalog.Table `msgpack:"table"`
+	Slice int            `msgpack:"slice"`
 }
 
-// SpoolStep carries a plan.Load.
-type SpoolStep struct {
-	Epoch   Epoch          `msgpack:"epoch"`
-	Job     ledger.JobID   `msgpack:"job"`
-	Attempt ledger.Attempt `msgpack:"attempt"`
-	Plan    Packed         `msgpack:"plan"`
-	// Segments are the job's checkpointed ones. Its other spool files are deleted.
-	Segments []ledger.Segment `msgpack:"segments"`
-	Quota    Quota            `msgpack:"quota"`
+// CopyCheck is what an AMP found in its copy of a slice.
+type CopyCheck struct {
+	Rows int64 `msgpack:"rows"`
+	// Sum is a hash of the rows and their ids.
+	Sum      uint64   `msgpack:"sum"`
+	Problems []string `msgpack:"problems"`
 }
 
-// Blocks is a run of consecutive records, in blocks of at most record.BlockSize bytes.
-type Blocks struct {
-	Attempt ledger.Attempt  `msgpack:"attempt"`
-	First   ledger.Position `msgpack:"first"`
-	Blocks  []Bin           `msgpack:"blocks"`
-	// SkipMalformed goes on past a malformed record. Otherwise the first one ends the call.
-	SkipMalformed bool `msgpack:"skip_malformed"`
-	// ListMalformed asks for each skipped record.
-	ListMalformed bool `msgpack:"list_malformed"`
-}
-
-// Receipt says what became of the records of one Blocks.
-type Receipt struct {
-	Tally     ledger.Tally    `msgpack:"tally"`
-	Malformed []ledger.Reject `msgpack:"malformed"`
-	// Untranslatable is the first record that was rejected for its character set.
-	Untranslatable *ledger.Reject `msgpack:"untranslatable"`
-}
-
-// Forwarded is the spool entries that one Blocks yielded for one AMP.
-type Forwarded struct {
-	Attempt ledger.Attempt  `msgpack:"attempt"`
-	First   ledger.Position `msgpack:"first"`
-	Entries Bin             `msgpack:"entries"`
-}
-
-// SealStep asks for the segment that covers an attempt's records up to a position.
-type SealStep struct {
-	Attempt ledger.Attempt  `msgpack:"attempt"`
-	Through ledger.Position `msgpack:"through"`
+// CatchUpStep names a stale copy, and the AMP that has a current one.
+type CatchUpStep struct {
+	Txn   Txn            `msgpack:"txn"`
+	Table *catalog.Table `msgpack:"table"`
+	Slice int            `msgpack:"slice"`
+	From  int            `msgpack:"from"`
 }

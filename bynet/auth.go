@@ -2,6 +2,7 @@ package bynet
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/ed25519"
 	"crypto/hmac"
@@ -21,7 +22,11 @@ type Channel byte
 
 // The channels.
 const (
+	// Calls to a coordinator are passed on to the leader, as LeaderCalls, which go no further.
 	Calls Channel = iota
+	LeaderCalls
+	Probe
+	Relay
 	Raft
 	GossipPackets
 	GossipStreams
@@ -32,12 +37,18 @@ type Network struct {
 	Secret []byte
 	// Dialer replaces plain TCP when set.
 	Dialer func(ctx context.Context, address string) (net.Conn, error)
+	// Silence is how long a node may say nothing before it is taken for dead. Zero means DefaultSilence.
+	Silence time.Duration
 }
+
+// DefaultSilence is long enough that a busy node is not taken for a frozen one.
+const DefaultSilence = 5 * time.Second
+
+// MaxSilence returns Silence, or its default.
+func (n Network) MaxSilence() time.Duration { return cmp.Or(n.Silence, DefaultSilence) }
 
 // ErrStranger means that the other end is not a node of this cluster.
 var ErrStranger = errors.New("it does not hold this cluster's secret, or is not this version of ampsim")
-
-const handshakeTimeout = 10 * time.Second
 
 // A greeting opens a connection in each direction. Each side then proves that it holds the secret by
 // signing both greetings, the caller first, so that a stranger is given nothing to guess against.
@@ -60,7 +71,7 @@ func (g *greeting) wantsTLS() bool   { return g[len(protocol)+1] != 0 }
 
 // Dial opens an authenticated connection.
 func (n Network) Dial(ctx context.Context, address string, channel Channel) (net.Conn, error) {
-	ctx, cancel := context.WithTimeout(ctx, handshakeTimeout)
+	ctx, cancel := context.WithTimeout(ctx, n.MaxSilence())
 	defer cancel()
 	raw, err := n.dial(ctx, address)
 	if err != nil {
@@ -94,7 +105,7 @@ func (n Network) dial(ctx context.Context, address string) (net.Conn, error) {
 
 // admit is the node's side of Dial.
 func (n Network) admit(raw net.Conn) (net.Conn, Channel, error) {
-	defer time.AfterFunc(handshakeTimeout, func() { raw.Close() }).Stop()
+	defer time.AfterFunc(n.MaxSilence(), func() { raw.Close() }).Stop()
 	mine := greet(0, raw.RemoteAddr())
 	theirs, err := exchange(raw, mine)
 	if err != nil {

@@ -66,7 +66,7 @@ func mustEcho(t *testing.T, line Line, size int) {
 }
 
 func TestCallsRefusalsAndStreamsShareAConnection(t *testing.T) {
-	conn, err := network.Connect(t.Context(), startNode(t).address)
+	conn, err := network.Connect(t.Context(), Place{Address: startNode(t).address}, Calls)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -109,7 +109,7 @@ func TestAStreamThatIsCutOffDoesNotLookComplete(t *testing.T) {
 
 func TestABadFrameClosesOnlyItsConnection(t *testing.T) {
 	node := startNode(t)
-	good := &Peer{Network: network, Address: node.address}
+	good := &Peer{Network: network, Place: Place{Address: node.address}}
 	mustEcho(t, good, 1)
 	frame := func(size int, tag byte, body ...byte) []byte {
 		return append(append(binary.BigEndian.AppendUint32(nil, uint32(size)), tag), body...)
@@ -139,7 +139,7 @@ func TestABadFrameClosesOnlyItsConnection(t *testing.T) {
 
 func TestAPeerWithoutTheSecretGetsNowhere(t *testing.T) {
 	node := startNode(t)
-	if _, err := (Network{Secret: []byte("a guess")}).Connect(t.Context(), node.address); !errors.Is(err, ErrStranger) {
+	if _, err := (Network{Secret: []byte("a guess")}).Connect(t.Context(), Place{Address: node.address}, Calls); !errors.Is(err, ErrStranger) {
 		t.Fatalf("got %v", err)
 	}
 	// One that ignores the refusal, and sends a call anyway, hears only the greeting and a blank proof.
@@ -167,7 +167,7 @@ func TestBeyondLoopbackIsTLS(t *testing.T) {
 		conn, err := net.Dial("tcp", address)
 		return distant{conn}, err
 	}
-	conn, err := remote.Connect(t.Context(), startNode(t).address)
+	conn, err := remote.Connect(t.Context(), Place{Address: startNode(t).address}, Calls)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -180,7 +180,7 @@ func TestBeyondLoopbackIsTLS(t *testing.T) {
 func TestAHandlerIsToldWhenItsCallerLeaves(t *testing.T) {
 	node := startNode(t)
 	ctx, leave := context.WithCancel(t.Context())
-	wait := hang.Start(ctx, &Peer{Network: network, Address: node.address}, None{})
+	wait := hang.Start(ctx, &Peer{Network: network, Place: Place{Address: node.address}}, None{})
 	<-node.hanging
 	leave()
 	if _, err := wait(); !IsLinkError(err) {

@@ -46,6 +46,13 @@ func (m Method[Q, R]) Call(ctx context.Context, line Line, request Q) (R, error)
 	return m.Start(ctx, line, request)()
 }
 
+// CallOnce makes a connection for the one call.
+func (m Method[Q, R]) CallOnce(ctx context.Context, n Network, place Place, channel Channel, request Q) (R, error) {
+	peer := &Peer{Network: n, Place: place, Channel: channel}
+	defer peer.Close()
+	return m.Call(ctx, peer, request)
+}
+
 // Start sends a request and returns the function that waits for the reply, which must be called.
 func (m Method[Q, R]) Start(ctx context.Context, line Line, request Q) func() (R, error) {
 	c, err := start(ctx, line, byte(m), &request)

@@ -2,6 +2,7 @@ package bynet
 
 import (
 	"ampsim/internal/catalog"
+	"ampsim/internal/event"
 	"ampsim/internal/ledger"
 	"ampsim/internal/record"
 	"ampsim/internal/types"
@@ -9,8 +10,11 @@ import (
 
 // What a client asks of the coordinator. Each call can be repeated after a lost answer.
 const (
-	// Status needs no logon.
+	// Status, Ready and Events need no logon. Ready fails unless the coordinator leads to a leader.
 	Status Method[None, ClusterStatus] = 1
+	Ready  Method[None, None]          = 9
+	// Events follows the leader's events, from those after the given time in Unix microseconds.
+	Events Stream[int64, event.Event] = 10
 	// Logon opens a session on the connection, or resumes one that a broken connection interrupted.
 	Logon  Method[LogonRequest, LogonReply] = 2
 	Logoff Method[None, None]               = 3
@@ -24,6 +28,8 @@ const (
 	Verify Method[catalog.Name, []TableCheck] = 7
 	// Abort abandons the job that holds a table.
 	Abort Method[catalog.Name, None] = 8
+	// SetOffline takes an AMP out of the cluster, or puts it back.
+	SetOffline Method[OfflineRequest, None] = 11
 
 	// BeginLoad makes a job, or takes over the one that holds the table.
 	BeginLoad Method[BeginLoadRequest, LoadState] = 16
@@ -32,9 +38,9 @@ const (
 	// Checkpoint makes an attempt's records durable up to a point.
 	Checkpoint Method[CheckpointRequest, None] = 18
 	// PauseLoad leaves a job so that its next client adds new input.
-	PauseLoad Method[ledger.JobID, None] = 19
+	PauseLoad Method[JobRef, None] = 19
 	// EndLoad runs the application phase.
-	EndLoad Method[ledger.JobID, ledger.Totals] = 20
+	EndLoad Method[JobRef, ledger.Totals] = 20
 	// ForgetLoad ends a job whose totals have been reported.
 	ForgetLoad Method[ledger.JobID, None] = 21
 )
@@ -57,12 +63,23 @@ type LogonReply struct {
 	Database string   `msgpack:"database"`
 	AMPs     int      `msgpack:"amps"`
 	Notices  []string `msgpack:"notices"`
+	// Coordinators holds the addresses that they advertise. A client that dialled none of them came
+	// through a forwarded port, and has its AMP sessions relayed there.
+	Coordinators []string `msgpack:"coordinators"`
+}
+
+// OfflineRequest names an AMP.
+type OfflineRequest struct {
+	AMP     string `msgpack:"amp"`
+	Offline bool   `msgpack:"offline"`
 }
 
 // Statement is SQL text. Sent again with the same Sequence, it returns its outcome and does not run twice.
 type Statement struct {
 	Sequence uint64 `msgpack:"sequence"`
 	SQL      string `msgpack:"sql"`
+	// InTransaction is what the last outcome said, so that a transaction lost with its connection is noticed.
+	InTransaction bool `msgpack:"in_transaction"`
 }
 
 // ResultPart is one of: a query's columns, a row.Batch of its rows, or the outcome that ends every answer.
@@ -85,6 +102,8 @@ type Outcome struct {
 	// Database is set when the session's default database has changed.
 	Database string   `msgpack:"database,omitempty"`
 	Notices  []string `msgpack:"notices,omitempty"`
+	// InTransaction is set between BT and ET.
+	InTransaction bool `msgpack:"in_transaction,omitempty"`
 }
 
 // RejectsPart is first the names of the job's inputs, then batches of rows of ledger.RejectColumns.
@@ -98,12 +117,18 @@ type TableCheck struct {
 	Table    catalog.Name `msgpack:"table"`
 	Rows     int64        `msgpack:"rows"`
 	Problems []string     `msgpack:"problems"`
+	// Notes name the copies that could not be compared.
+	Notes []string `msgpack:"notes"`
 }
 
 // ClusterStatus is the coordinator's view of the cluster.
 type ClusterStatus struct {
 	Nodes []NodeStatus `msgpack:"nodes" json:"nodes"`
 	Jobs  []JobStatus  `msgpack:"jobs" json:"jobs"`
+	// Quorum is set when a leader answered. Without one, Jobs may be out of date.
+	Quorum bool `msgpack:"quorum" json:"quorum"`
+	// Damaged lists the tables that have lost rows.
+	Damaged []string `msgpack:"damaged" json:"damaged,omitempty"`
 	// IdleSeconds is how long the cluster has had no session.
 	IdleSeconds float64 `msgpack:"idle_seconds" json:"-"`
 }
@@ -124,6 +149,7 @@ type NodeState string
 const (
 	Up         NodeState = "up"
 	Down       NodeState = "down"
+	Offline    NodeState = "offline"
 	Recovering NodeState = "recovering"
 )
 
@@ -135,17 +161,20 @@ type NodeStatus struct {
 	Leader  bool      `msgpack:"leader" json:"leader,omitempty"`
 	PID     int       `msgpack:"pid" json:"pid"`
 	Address string    `msgpack:"address" json:"address,omitempty"`
+	// Behind counts the tables that an AMP has yet to catch up on.
+	Behind int `msgpack:"behind" json:"tables_behind,omitempty"`
 	// Problem says why a node that answers is kept out of the cluster.
 	Problem string `msgpack:"problem" json:"problem,omitempty"`
 }
 
 // JobStatus is one unfinished job of a ClusterStatus.
 type JobStatus struct {
+	Job               ledger.JobID `msgpack:"job" json:"-"`
 	Table             string       `msgpack:"table" json:"table"`
 	Utility           string       `msgpack:"utility" json:"utility"`
 	Phase             ledger.Phase `msgpack:"phase" json:"phase"`
 	CheckpointRecords int64        `msgpack:"checkpoint_records" json:"checkpoint_records"`
-	// AMPs has an entry for each AMP, which is zero while that AMP is down.
+	// AMPs has an entry for each AMP.
 	AMPs []JobShare `msgpack:"amps" json:"amps"`
 }
 
@@ -165,9 +194,16 @@ type BeginLoadRequest struct {
 	KeepEmpty bool `msgpack:"keep_empty"`
 }
 
+// JobRef names a job as its client knows it.
+type JobRef struct {
+	ID ledger.JobID `msgpack:"id"`
+	// Losses counts the times that it lost its spool. If there has been another, the answer is dberr.SpoolLost.
+	Losses int `msgpack:"losses"`
+}
+
 // LoadState is a job as its new client finds it.
 type LoadState struct {
-	Job   ledger.JobID  `msgpack:"job"`
+	Job   JobRef        `msgpack:"job"`
 	Table catalog.Table `msgpack:"table"`
 	// Inherited is set when another session began the job.
 	Inherited bool            `msgpack:"inherited"`
@@ -180,7 +216,7 @@ type LoadState struct {
 
 // AcquireRequest says how records become rows.
 type AcquireRequest struct {
-	Job    ledger.JobID  `msgpack:"job"`
+	Job    JobRef        `msgpack:"job"`
 	Insert string        `msgpack:"insert"`
 	Layout record.Layout `msgpack:"layout"`
 	// Source is the input's index in the job. Start is recorded for it if it has sent nothing yet.
@@ -191,14 +227,20 @@ type AcquireRequest struct {
 // Route is an open attempt.
 type Route struct {
 	Attempt ledger.Attempt `msgpack:"attempt"`
-	// AMPs holds their addresses.
-	AMPs     []string        `msgpack:"amps"`
+	// AMPs lists those that are up.
+	AMPs     []Door          `msgpack:"amps"`
 	Progress ledger.Progress `msgpack:"progress"`
+}
+
+// Door is where a session reaches an AMP.
+type Door struct {
+	Name    string `msgpack:"name"`
+	Address string `msgpack:"address"`
 }
 
 // CheckpointRequest is sent once every block up to Progress has been acknowledged.
 type CheckpointRequest struct {
-	Job      ledger.JobID    `msgpack:"job"`
+	Job      JobRef          `msgpack:"job"`
 	Attempt  ledger.Attempt  `msgpack:"attempt"`
 	Progress ledger.Progress `msgpack:"progress"`
 	// Show, when set, lets users read the errors up to that later position while the job is paused.

@@ -14,12 +14,9 @@ import (
 	"ampsim/internal/dberr"
 )
 
-// A node that is working on a request says so every heartbeat. A caller that hears nothing for
-// maxSilence gives the connection up, so no wait on a frozen node lasts longer.
-const (
-	heartbeat  = 200 * time.Millisecond
-	maxSilence = 15 * time.Second
-)
+// A node that is working on a request says so every heartbeat. A caller that hears nothing for the
+// network's Silence gives the connection up, so no wait on a frozen node lasts longer.
+const heartbeat = 100 * time.Millisecond
 
 // LinkError means that a connection failed. Whether the request took effect is unknown.
 type LinkError struct {
@@ -43,8 +40,9 @@ func Transient(err error) bool { return IsLinkError(err) || dberr.CodeOf(err) ==
 
 // Conn carries one call at a time.
 type Conn struct {
-	socket net.Conn
-	in     frameReader
+	socket  net.Conn
+	silence time.Duration
+	in      frameReader
 
 	writing sync.Mutex
 	out     frameWriter
@@ -52,19 +50,35 @@ type Conn struct {
 
 func newConn(socket net.Conn) *Conn {
 	return &Conn{
-		socket: socket,
-		in:     frameReader{from: bufio.NewReader(socket), decoder: msgpack.NewDecoder(nil)},
-		out:    frameWriter{encoder: msgpack.NewEncoder(nil)},
+		socket:  socket,
+		silence: DefaultSilence,
+		in:      frameReader{from: bufio.NewReader(socket), decoder: msgpack.NewDecoder(nil)},
+		out:     frameWriter{encoder: msgpack.NewEncoder(nil)},
 	}
 }
 
+// Place is where a node is: at an address, or behind the node there.
+type Place struct {
+	Address string
+	// Relayed is the node's name, if Address is another's.
+	Relayed string
+}
+
 // Connect opens a connection for calls.
-func (n Network) Connect(ctx context.Context, address string) (*Conn, error) {
-	socket, err := n.Dial(ctx, address, Calls)
-	if err != nil {
-		return nil, &LinkError{address, err}
+func (n Network) Connect(ctx context.Context, place Place, channel Channel) (*Conn, error) {
+	var socket net.Conn
+	var err error
+	if place.Relayed == "" {
+		socket, err = n.Dial(ctx, place.Address, channel)
+	} else {
+		socket, err = n.DialThrough(ctx, place.Address, place.Relayed, channel)
 	}
-	return newConn(socket), nil
+	if err != nil {
+		return nil, &LinkError{place.Address, err}
+	}
+	conn := newConn(socket)
+	conn.silence = n.MaxSilence()
+	return conn, nil
 }
 
 // Close ends the connection, and any call on it.
@@ -90,7 +104,7 @@ func (c *Conn) write(tag byte, message any) error {
 
 // request starts a call.
 func (c *Conn) request(method byte, message any) error {
-	if err := c.socket.SetWriteDeadline(time.Now().Add(maxSilence)); err != nil {
+	if err := c.socket.SetWriteDeadline(time.Now().Add(c.silence)); err != nil {
 		return c.broken(err)
 	}
 	return c.write(method, message)
@@ -99,7 +113,7 @@ func (c *Conn) request(method byte, message any) error {
 // answer decodes the next answer into message if it has the wanted tag, and reports whether it had.
 func (c *Conn) answer(want byte, message any) (bool, error) {
 	for {
-		if err := c.socket.SetReadDeadline(time.Now().Add(maxSilence)); err != nil {
+		if err := c.socket.SetReadDeadline(time.Now().Add(c.silence)); err != nil {
 			return false, c.broken(err)
 		}
 		tag, err := c.in.next()
@@ -135,7 +149,8 @@ func (c *Conn) give(*Conn)                          {}
 // Peer is a node that takes concurrent calls, each on a connection of its own.
 type Peer struct {
 	Network Network
-	Address string
+	Place   Place
+	Channel Channel
 
 	mu     sync.Mutex
 	idle   []*Conn
@@ -153,7 +168,7 @@ func (p *Peer) take(ctx context.Context) (*Conn, error) {
 		return conn, nil
 	}
 	p.mu.Unlock()
-	return p.Network.Connect(ctx, p.Address)
+	return p.Network.Connect(ctx, p.Place, p.Channel)
 }
 
 func (p *Peer) give(conn *Conn) {

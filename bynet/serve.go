@@ -35,7 +35,9 @@ func (n Network) Serve(ctx context.Context, listener net.Listener, channels Chan
 				take(conn)
 				return
 			}
-			slog.Warn("refused a connection", "from", raw.RemoteAddr(), "error", err)
+			if errors.Is(err, ErrStranger) {
+				slog.Warn("refused a connection", "from", raw.RemoteAddr(), "error", err)
+			}
 			raw.Close()
 		}()
 	}

@@ -28,40 +28,60 @@ func (c *client) beginLoad(ctx context.Context, request bynet.BeginLoadRequest) 
 	if err := c.checkSlot(c.replica.State(), table); err != nil {
 		return reply, err
 	}
-	e, unlock, err := c.lockAndAwait(ctx, c.allAMPs(), writeLock, table.ID)
-	if err != nil {
-		return reply, err
-	}
-	defer unlock()
-	counts, err := ask(ctx, e, e.amps(), bynet.CountRows, toAll(bynet.TableStep{Epoch: e.number, Table: table}))
-	if err != nil {
-		return reply, err
-	}
-	err = c.update(func(d *state.Draft) error {
-		if err := c.checkSlot(d.State, table); err != nil {
+	err = c.transact(ctx, func(t *transaction) error {
+		if err := t.lock(ctx, writeLock, table, nil); err != nil {
 			return err
 		}
-		job, err := inherit(d, table, request, &reply.Notices)
-		switch {
-		case err != nil:
-		case job == nil && !table.NoPI() && slices.Max(counts) > 0:
-			err = dberr.New(dberr.TableNotEmpty, "%s must be empty for Fast Loading.", table.Name).
-				WithWayOut("Empty it first with: DELETE FROM %s;", table.Name)
-		case job == nil:
-			job, err = c.newJob(d, table, request, &reply.Notices)
-		}
+		rows, err := t.rowsInTheWay(ctx, table)
 		if err != nil {
 			return err
 		}
-		job.Owner, job.KeepEmpty = c.id, request.KeepEmpty
-		d.PutJob(*job)
-		reply = bynet.LoadState{
-			Job: job.ID, Table: *table, Inherited: job.Founder != c.id, Phase: job.Phase,
-			Progress: job.Progress, Staged: job.Staged, Notices: reply.Notices,
-		}
-		return nil
+		return t.commit(func(d *state.Draft) error { return c.takeJob(d, table, rows, request, &reply) })
 	})
 	return reply, err
+}
+
+// rowsInTheWay counts the rows of a table that must be empty to be loaded.
+func (t *transaction) rowsInTheWay(ctx context.Context, table *catalog.Table) (int64, error) {
+	if s := t.leader.replica.State(); s.KnownEmpty(table.ID) || table.NoPI() && !s.Damaged(table.ID) {
+		return 0, nil
+	}
+	copies, err := t.readers(source{table: table}, nil)
+	if err != nil {
+		return 0, err
+	}
+	counts, err := ask(ctx, t.epoch, copies, bynet.CountRows, func(c catalog.Copy) bynet.CopyStep {
+		return bynet.CopyStep{Epoch: t.Epoch, Table: table, Slice: c.Slice}
+	})
+	return slices.Max(append(counts, 0)), err
+}
+
+func (c *client) takeJob(d *state.Draft, table *catalog.Table, rows int64, request bynet.BeginLoadRequest, reply *bynet.LoadState) error {
+	if err := c.checkSlot(d.State, table); err != nil {
+		return err
+	}
+	job, err := inherit(d, table, request, &reply.Notices)
+	switch {
+	case err != nil:
+	case job == nil && rows > 0:
+		err = dberr.New(dberr.TableNotEmpty, "%s must be empty for Fast Loading.", table.Name).
+			WithWayOut("Empty it first with: DELETE FROM %s;", table.Name)
+	case job == nil:
+		job, err = c.newJob(d, table, request, &reply.Notices)
+	case job.StagedLost:
+		err = dberr.New(dberr.RestartInconsistent, "The files that were staged for %s have been lost with an AMP's disk.", table.Name).
+			WithWayOut("Load them all again, after: ampsim abort %s", table.Name)
+	}
+	if err != nil {
+		return err
+	}
+	job.Owner, job.KeepEmpty = c.id, request.KeepEmpty
+	d.PutJob(*job)
+	*reply = bynet.LoadState{
+		Job: job.Ref(), Table: *table, Inherited: job.Founder != c.id, Phase: job.Phase,
+		Progress: job.Progress, Staged: job.Staged, Notices: reply.Notices,
+	}
+	return nil
 }
 
 // running reports whether a job has a client, and so takes up a load slot.
@@ -122,7 +142,7 @@ func (c *client) newJob(d *state.Draft, table *catalog.Table, request bynet.Begi
 	job := &state.Job{
 		ID: ledger.JobID(d.NewID()), Target: state.RefTo(table), Rejects: catalog.TableID(d.NewID()),
 		User: c.user, UnixStart: time.Now().Unix(), Founder: c.id, Phase: ledger.Acquisition,
-		Segments: make(state.Spools, d.Cluster.HashMap.AMPs),
+		Spools: make(state.Spools, d.Cluster.HashMap.AMPs),
 	}
 	var err error
 	if job.Errors, err = c.addErrorTable(d, job.ID, catalog.Table{Name: request.Errors, Columns: ledger.ErrorColumns}, notices); err != nil {
@@ -133,7 +153,10 @@ func (c *client) newJob(d *state.Draft, table *catalog.Table, request bynet.Begi
 		return nil, err
 	}
 	if earlier := d.Table(table.Name).Rejects; earlier != nil {
-		d.Freed.Tables = append(d.Freed.Tables, earlier.ID)
+		d.Free(earlier.ID)
+	}
+	if !table.NoPI() {
+		d.Emptied(table)
 	}
 	d.PutTable(state.Table{Definition: table, Job: job.ID})
 	return job, nil
@@ -159,38 +182,40 @@ func (l *leader) addErrorTable(d *state.Draft, job ledger.JobID, table catalog.T
 }
 
 // owned returns a copy of a job, if it is still this session's.
-func (c *client) owned(s *state.State, id ledger.JobID) (state.Job, error) {
-	switch job := s.Jobs[id]; {
+func (c *client) owned(s *state.State, ref bynet.JobRef) (state.Job, error) {
+	switch job := s.Jobs[ref.ID]; {
 	case job == nil:
 		return state.Job{}, dberr.New(dberr.Fenced, "The job has been ended elsewhere: its table was dropped, it was aborted, or another client finished it.").
 			WithWayOut("See `ampsim status`, and run the script again if the table still needs loading.")
 	case job.Owner != c.id:
 		return state.Job{}, dberr.New(dberr.Fenced, "Another client has taken over the load of %s, or dropped its error tables.", job.Target.Name).
 			WithWayOut("Let that client finish; `ampsim status` shows the job.")
+	case job.Losses != ref.Losses:
+		return state.Job{}, dberr.New(dberr.SpoolLost, "The load of %s has lost the only copy of some records with an AMP's disk, and is back at its first record.", job.Target.Name).
+			WithWayOut("Run the script again, with all its input.")
 	default:
 		return *job, nil
 	}
 }
 
-// editJob commits a change to a job that is still this session's.
-func (c *client) editJob(id ledger.JobID, edit func(*state.Draft, *state.Job) error) (job state.Job, err error) {
-	err = c.update(func(d *state.Draft) (err error) {
-		if job, err = c.owned(d.State, id); err != nil {
-			return err
+// editJob returns the edit that reads a job into job, if it is still this session's, lets edit change
+// it, and writes it back.
+func (c *client) editJob(ref bynet.JobRef, job *state.Job, edit func(*state.Draft) error) func(*state.Draft) error {
+	return func(d *state.Draft) (err error) {
+		if *job, err = c.owned(d.State, ref); err == nil {
+			err = edit(d)
+			d.PutJob(*job)
 		}
-		err = edit(d, &job)
-		d.PutJob(job)
 		return err
-	})
-	return job, err
+	}
 }
 
-func (c *client) pauseLoad(_ context.Context, id ledger.JobID) (bynet.None, error) {
-	_, err := c.editJob(id, func(_ *state.Draft, job *state.Job) error {
+func (c *client) pauseLoad(_ context.Context, ref bynet.JobRef) (bynet.None, error) {
+	var job state.Job
+	return bynet.None{}, c.update(c.editJob(ref, &job, func(*state.Draft) error {
 		job.Staged = len(job.Progress.Sources)
 		return nil
-	})
-	return bynet.None{}, err
+	}))
 }
 
 func (c *client) forgetLoad(_ context.Context, id ledger.JobID) (bynet.None, error) {

@@ -2,87 +2,142 @@ package coordinator
 
 import (
 	"context"
-	"net"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"ampsim/bynet"
-	"ampsim/bynet/gossip"
-	"ampsim/coordinator/consensus"
 	"ampsim/coordinator/state"
+	"ampsim/internal/event"
 )
 
-// outcomeLife is how long the last outcome of a client that never logged off is kept.
-const outcomeLife = 24 * time.Hour
+const (
+	// outcomeLife is how long the last outcome of a client that never logged off is kept.
+	outcomeLife = 24 * time.Hour
+	// maxGroup is the most changes that share one Raft entry.
+	maxGroup = 256
+)
 
 // leader is a coordinator during one term of leadership.
 type leader struct {
-	config  Config
-	replica *consensus.Replica
-	group   *gossip.Group
+	*node
+	term context.Context
 
-	epoch    atomic.Pointer[epoch]
-	serial   atomic.Uint64
-	locks    locks
-	sessions sessions
+	epoch     atomic.Pointer[epoch]
+	serial    atomic.Uint64
+	sessions  sessions
+	news      news
+	proposals chan *proposal
 
-	// updating is held from reading the state until the change made from it is committed.
-	updating sync.Mutex
+	forgetting sync.Mutex
 	// published and loggedOff are what the next change can forget.
 	published []bynet.Txn
 	loggedOff []bynet.SessionID
 }
 
-func newLeader(config Config, replica *consensus.Replica, group *gossip.Group) *leader {
-	return &leader{config: config, replica: replica, group: group, sessions: sessions{attached: map[bynet.SessionID]*client{}, idleSince: time.Now()}}
-}
-
-// run serves clients, from the term's first epoch until the term ends.
-func (l *leader) run(term context.Context, clients <-chan net.Conn) {
+// lead serves clients, from the term's first epoch until the term ends.
+func (n *node) lead(term context.Context) {
+	l := &leader{
+		node: n, term: term, proposals: make(chan *proposal), news: news{more: make(chan struct{})},
+		sessions: sessions{attached: map[bynet.SessionID]*client{}, idleSince: time.Now()},
+	}
 	var work sync.WaitGroup
 	defer work.Wait()
-	if !l.beginEpoch(term) {
+	work.Go(l.commitProposals)
+	l.announce(event.Event{Kind: event.Elected})
+	if !l.beginEpoch() {
 		return
 	}
-	work.Go(func() { l.watchEpochs(term) })
-	for {
-		select {
-		case conn := <-clients:
-			work.Go(func() { l.serve(term, conn) })
-		case <-term.Done():
-			return
-		}
-	}
+	go l.watchMembers()
+	n.leader.Store(l)
+	defer n.leader.Store(nil)
+	l.watchEpochs()
+}
+
+// proposal is a change that is waiting for its turn.
+type proposal struct {
+	edit  func(*state.Draft) error
+	draft *state.Draft
+	err   error
+	done  chan struct{}
 }
 
 // update commits what edit writes, unless it returns an error. Then it has the AMPs free what was dropped.
 func (l *leader) update(edit func(*state.Draft) error) error {
 	draft, err := l.commit(edit)
 	if err == nil {
-		l.epoch.Load().release(draft.Freed)
+		l.release(draft.Freed)
 	}
 	return err
 }
 
+// commit runs edit on the latest state, with no other edit running, and commits what it writes.
 func (l *leader) commit(edit func(*state.Draft) error) (*state.Draft, error) {
-	l.updating.Lock()
-	defer l.updating.Unlock()
-	before := l.replica.State()
-	draft := &state.Draft{State: before}
-	if err := edit(draft); err != nil || draft.Change == nil {
-		return draft, err
+	p := &proposal{edit: edit, done: make(chan struct{})}
+	select {
+	case l.proposals <- p:
+		<-p.done
+		return p.draft, p.err
+	case <-l.term.Done():
+		return nil, errRecovering
 	}
-	l.tidy(draft)
-	err := l.replica.Commit(before.Epoch(), draft.Change)
+}
+
+// commitProposals is group commit: all that came in during one Raft entry go into the next.
+func (l *leader) commitProposals() {
+	for {
+		var group []*proposal
+		select {
+		case p := <-l.proposals:
+			group = append(group, p)
+		case <-l.term.Done():
+			return
+		}
+		for more := true; more && len(group) < maxGroup; {
+			select {
+			case p := <-l.proposals:
+				group = append(group, p)
+			default:
+				more = false
+			}
+		}
+		l.commitGroup(group)
+	}
+}
+
+func (l *leader) commitGroup(group []*proposal) {
+	before := l.replica.State()
+	all := &state.Draft{State: before}
+	for _, p := range group {
+		p.draft = &state.Draft{State: all.State}
+		if p.err = p.edit(p.draft); p.err == nil {
+			all.Absorb(p.draft)
+		}
+	}
+	var err error
+	if all.Change != nil {
+		l.tidy(all)
+		err = l.replica.Commit(before.Epoch(), all.Change)
+	}
 	if e := l.epoch.Load(); err != nil && e != nil {
 		e.end()
 	}
-	return draft, err
+	for _, p := range group {
+		if err != nil {
+			p.err = err // even a refusal may have rested on another's change
+		} else if p.err == nil {
+			for _, e := range p.draft.News {
+				l.announce(e)
+			}
+		}
+		close(p.done)
+	}
 }
 
 // tidy adds to a change the forgetting of what nobody can ask about any more.
 func (l *leader) tidy(d *state.Draft) {
+	l.forgetting.Lock()
+	defer l.forgetting.Unlock()
 	for _, txn := range l.published {
 		d.DropVerdict(txn)
 	}
@@ -92,7 +147,7 @@ func (l *leader) tidy(d *state.Draft) {
 	l.published, l.loggedOff = nil, nil
 	e := l.epoch.Load()
 	for _, txn := range d.Verdicts {
-		if e != nil && txn.Epoch < e.number && len(e.unsettled(e.amps())) == 0 {
+		if e != nil && txn.Epoch < e.number && len(e.everyAMP()) == len(e.links) {
 			d.DropVerdict(*txn)
 		}
 	}

@@ -13,59 +13,65 @@ import (
 	"ampsim/parsing-engine/plan"
 )
 
-const spillDir = "spill"
-
-func (l *leader) spill() spill.Space {
-	return spill.Space{FS: l.config.FS, Dir: l.config.FS.PathJoin(l.config.Dir, spillDir)}
+func (n *node) spill() spill.Space {
+	return spill.Space{FS: n.config.FS, Dir: n.config.FS.PathJoin(n.config.Dir, "spill")}
 }
 
-func (s *statement) query(ctx context.Context, q *plan.Query, send func(bynet.ResultPart) error) error {
-	var inputs []row.Reader
-	switch q.Table {
-	case nil:
-	case fastlog:
-		rows, err := exec.Open(q.AMPStep, []row.Reader{s.fastlogRows()}, s.spill())
-		if err != nil {
-			return err
-		}
-		defer rows.Close()
-		inputs = append(inputs, rows)
-	default:
-		scan, err := s.scanTable(ctx, q)
-		if err != nil {
-			return err
-		}
-		defer scan.close()
-		inputs = scan.inputs
+// result is a running query's rows.
+type result struct {
+	row.Reader
+	close func()
+}
+
+func (s *statement) query(ctx context.Context, t *transaction, q *plan.Query) error {
+	rows, err := s.openQuery(ctx, t, q)
+	if err != nil {
+		return err
+	}
+	defer rows.close()
+	if s.depth == 0 {
+		t.close() // every AMP has fixed what it reads, so a slow client holds nobody up
 	}
 	columns := make([]bynet.Column, len(q.Columns))
 	for i, column := range q.Columns {
 		columns[i] = bynet.Column{Name: column.Name, Type: column.Type}
 	}
-	if err := send(bynet.ResultPart{Columns: columns}); err != nil {
+	if err := s.send(bynet.ResultPart{Columns: columns}); err != nil {
 		return err
 	}
-	return s.finish(q.FinalStep, inputs, func(batch row.Batch) error {
+	return row.Batches(rows, func(batch row.Batch) error {
 		s.outcome.Count += batch.Count()
-		return send(bynet.ResultPart{Rows: bynet.Bin(batch)})
+		return s.send(bynet.ResultPart{Rows: bynet.Bin(batch)})
 	})
 }
 
-// finish runs a query's last step over the AMPs' rows.
-func (l *leader) finish(step plan.Step, inputs []row.Reader, each func(row.Batch) error) error {
-	rows, err := exec.Open(step, inputs, l.spill())
-	if err != nil {
-		return err
+func (l *leader) openQuery(ctx context.Context, t *transaction, q *plan.Query) (result, error) {
+	switch q.Table {
+	case nil:
+		return l.finish(q.FinalStep, nil, func() {})
+	case fastlog:
+		rows, err := l.finish(q.AMPStep, []row.Reader{l.fastlogRows()}, func() {})
+		if err != nil {
+			return rows, err
+		}
+		return l.finish(q.FinalStep, []row.Reader{rows}, rows.close)
 	}
-	defer rows.Close()
-	return row.Batches(rows, each)
-}
-
-func (l *leader) scanTable(ctx context.Context, q *plan.Query) (*scan, error) {
-	source := func(s *state.State) (from scanSource, err error) {
-		from.table = q.Table.ID
-		if t := s.Find(state.RefTo(q.Table)); t != nil && q.Access {
-			if job := s.Jobs[t.Job]; job.Unfinished() && job.Target.ID != q.Table.ID {
+	if !q.Access {
+		mode, hash := readLock, q.Hash
+		if q.ForWrite {
+			mode = writeLock
+		}
+		if q.WholeTable {
+			hash = nil
+		}
+		if err := t.lock(ctx, mode, q.Table, hash); err != nil {
+			return result{}, err
+		}
+	}
+	return t.scan(ctx, q, func(s *state.State) (from source, err error) {
+		from.table = q.Table
+		if found := s.Find(state.RefTo(q.Table)); found != nil && q.Access {
+			if job := s.Jobs[found.Job]; job.Unfinished() && job.Target.ID != q.Table.ID {
 				if job.Errors.ID == q.Table.ID {
 					from.job = job
 				}
@@ -74,77 +80,96 @@ func (l *leader) scanTable(ctx context.Context, q *plan.Query) (*scan, error) {
 		}
 		_, err = usable(s, q.Table)
 		return from, err
-	}
-	mode := readLock
-	if q.Access {
-		mode = accessLock
-	}
-	return l.scan(ctx, q.Table.ID, mode, q.Hash, q.AMPStep, source)
+	})
 }
 
-// scanSource is a stored table, or else part of an unfinished job's spool.
-type scanSource struct {
-	table   catalog.TableID
+// finish runs a query's last step over the AMPs' rows. closeInputs is called in any case.
+func (l *leader) finish(step plan.Step, inputs []row.Reader, closeInputs func()) (result, error) {
+	rows, err := exec.Open(step, inputs, l.spill())
+	if err != nil {
+		closeInputs()
+		return result{}, err
+	}
+	return result{rows, func() {
+		rows.Close()
+		closeInputs()
+	}}, nil
+}
+
+// source is a stored table, or else part of an unfinished job's spools.
+type source struct {
+	table   *catalog.Table
 	job     *state.Job
 	rejects bool
 }
 
-// scan is a step that is running on the AMPs.
-type scan struct {
-	inputs []row.Reader
-	close  func()
+// readers returns one copy of each slice that a query reads.
+func (t *transaction) readers(from source, hash *catalog.RowHash) (copies []catalog.Copy, _ error) {
+	if from.job == nil {
+		places, err := t.place(from.table, t.slices(hash))
+		for _, place := range places {
+			copies = append(copies, place[0])
+		}
+		return copies, err
+	}
+	for slice, spools := range from.job.Readable() {
+		if len(spools) > 0 {
+			up, err := t.epoch.serving(from.job.Readable().Copies(slice))
+			if err != nil {
+				return nil, err
+			}
+			copies = append(copies, up[0])
+		}
+	}
+	return copies, nil
 }
 
-// scan starts a step over the rows that source chooses. The table is locked only until every AMP has
-// fixed what it reads.
-func (l *leader) scan(ctx context.Context, lock catalog.TableID, mode lockMode, hash *catalog.RowHash, step plan.Step,
-	source func(*state.State) (scanSource, error),
-) (*scan, error) {
-	// What can be refused is refused without waiting for AMPs.
-	if _, err := source(l.replica.State()); err != nil {
-		return nil, err
-	}
-	amps := l.ampsFor(hash)
-	e, unlock, err := l.lockAndAwait(ctx, amps, mode, lock)
+// scan starts a query over the rows that choose names. When it returns, every AMP has fixed what it reads.
+func (t *transaction) scan(ctx context.Context, q *plan.Query, choose func(*state.State) (source, error)) (result, error) {
+	l, e := t.leader, t.epoch
+	from, err := choose(l.replica.State())
 	if err != nil {
-		return nil, err
+		return result{}, err
 	}
-	defer unlock()
-	from, err := source(l.replica.State())
+	copies, err := t.readers(from, q.Hash)
 	if err != nil {
-		return nil, err
+		return result{}, err
 	}
-	request := bynet.ScanStep{Epoch: e.number, Table: from.table, Hash: hash}
-	if request.Step, err = bynet.Pack(step); err != nil {
-		return nil, err
+	request := bynet.ScanStep{Txn: t.Txn, Table: from.table.ID, Hash: q.Hash}
+	if request.Step, err = bynet.Pack(q.AMPStep); err != nil {
+		return result{}, err
 	}
 	// Ending the context closes the connections that have not been read to their end.
 	ctx, done := e.within(ctx)
-	running := &scan{close: done}
-	var streams []*ampRows
-	for _, amp := range amps {
-		if from.job != nil {
-			request.Spool = &bynet.SpoolRange{Job: from.job.ID, Segments: from.job.Readable()[amp], Rejects: from.rejects}
-		}
-		rows := &ampRows{check: func(err error) error { return e.check(ctx, amp, err) }}
-		if rows.parts, err = bynet.Scan.Open(ctx, e.links[amp].peer, request); err != nil {
-			defer done()
-			return nil, rows.check(err)
-		}
-		streams, running.inputs = append(streams, rows), append(running.inputs, rows)
-	}
-	for _, rows := range streams {
-		if _, err := rows.parts.Next(); err != nil {
-			defer done()
-			return nil, rows.check(err)
-		}
-	}
-	// Without a lock, the table may have been dropped, or its job ended, before an AMP began to read.
-	if now, err := source(l.replica.State()); err != nil || (now.job == nil) != (from.job == nil) {
+	fail := func(err error) (result, error) {
 		done()
-		return nil, errChanged
+		return result{}, err
 	}
-	return running, nil
+	streams := make([]*ampRows, len(copies))
+	for i, at := range copies {
+		if request.Slice = at.Slice; from.job != nil {
+			request.Spool = &bynet.SpoolRange{Job: from.job.ID, Spool: from.job.Readable().Of(at), Rejects: from.rejects}
+		}
+		streams[i] = &ampRows{check: func(err error) error { return t.heal(from.table, e.check(ctx, at, err)) }}
+		if streams[i].parts, err = bynet.Scan.Open(ctx, e.links[at.AMP].peer, request); err != nil {
+			return fail(streams[i].check(err))
+		}
+	}
+	inputs := make([]row.Reader, len(streams))
+	for i, rows := range streams {
+		if _, err = rows.parts.Next(); err != nil {
+			err = rows.check(err)
+			break
+		}
+		inputs[i] = rows
+	}
+	// Without a lock, the table may have been dropped, or its job have moved on, before an AMP began to read.
+	if now, changed := choose(l.replica.State()); changed != nil || (now.job == nil) != (from.job == nil) || err != nil && now.job != from.job {
+		return fail(errChanged)
+	} else if err != nil {
+		return fail(err)
+	}
+	return l.finish(q.FinalStep, inputs, done)
 }
 
 // ampRows is one AMP's output.
@@ -165,34 +190,45 @@ func (r *ampRows) Next() (row.Row, error) {
 	return r.batch.Next()
 }
 
+// rejectsOf returns the hidden table in which a job keeps the target's rejects.
+func rejectsOf(target *catalog.Table, id catalog.TableID) *catalog.Table {
+	return &catalog.Table{ID: id, Name: catalog.Name{Database: target.Name.Database, Table: target.Name.Table + " (rejects)"}, Fallback: true}
+}
+
 func (c *client) rejects(ctx context.Context, name catalog.Name, send func(bynet.RejectsPart) error) error {
 	table, err := c.stored(name)
 	if err != nil {
 		return err
 	}
-	var sources []string
 	order := []plan.SortKey{{Cell: 0, Type: ledger.RejectColumns[0].Type}}
-	sorted := plan.Step{Operators: []plan.Operator{{Sort: &plan.Sort{Keys: order}}}}
-	scan, err := c.scan(ctx, table.ID, readLock, nil, sorted, func(s *state.State) (from scanSource, _ error) {
-		switch t := s.Find(state.RefTo(table)); {
-		case t == nil:
-			return from, errChanged
-		case s.Jobs[t.Job].Unfinished():
-			from.job, from.rejects = s.Jobs[t.Job], true
-			sources = from.job.SourceNames()
-		case t.Rejects != nil:
-			from.table, sources = t.Rejects.ID, t.Rejects.Sources
+	sorted := &plan.Query{AMPStep: plan.Step{Operators: []plan.Operator{{Sort: &plan.Sort{Keys: order}}}}, FinalStep: plan.Step{Merge: order}}
+	return c.transact(ctx, func(t *transaction) error {
+		if err := t.lock(ctx, readLock, table, nil); err != nil {
+			return err
 		}
-		return from, nil
-	})
-	if err != nil {
-		return err
-	}
-	defer scan.close()
-	if err := send(bynet.RejectsPart{Sources: sources}); err != nil {
-		return err
-	}
-	return c.finish(plan.Step{Merge: order}, scan.inputs, func(batch row.Batch) error {
-		return send(bynet.RejectsPart{Rows: bynet.Bin(batch)})
+		var sources []string
+		rows, err := t.scan(ctx, sorted, func(s *state.State) (source, error) {
+			switch found := s.Find(state.RefTo(table)); {
+			case found == nil:
+				return source{}, errChanged
+			case s.Jobs[found.Job].Unfinished():
+				job := s.Jobs[found.Job]
+				sources = job.SourceNames()
+				return source{rejectsOf(table, job.Rejects), job, true}, nil
+			case found.Rejects != nil:
+				sources = found.Rejects.Sources
+				return source{table: rejectsOf(table, found.Rejects.ID)}, nil
+			}
+			return source{table: rejectsOf(table, 0)}, nil
+		})
+		if err != nil {
+			return err
+		}
+		defer rows.close()
+		t.close()
+		if err := send(bynet.RejectsPart{Sources: sources}); err != nil {
+			return err
+		}
+		return row.Batches(rows, func(batch row.Batch) error { return send(bynet.RejectsPart{Rows: bynet.Bin(batch)}) })
 	})
 }

@@ -19,18 +19,24 @@ type client struct {
 	id             bynet.SessionID
 	user, database string
 	rules          types.Rules
+	// depth counts the BTs that no ET has matched. open is their transaction, once it has done something.
+	depth int
+	open  *transaction
 
 	hangUp context.CancelFunc
 	gone   chan struct{}
 }
 
-func (l *leader) serve(ctx context.Context, conn net.Conn) {
-	ctx, hangUp := context.WithCancel(ctx)
+func (l *leader) serve(conn net.Conn) {
+	ctx, hangUp := context.WithCancel(l.term)
 	c := &client{leader: l, hangUp: hangUp, gone: make(chan struct{})}
 	defer close(c.gone)
 	defer l.sessions.detach(c)
+	defer c.rollBack()
 	h := bynet.Handlers{}
 	bynet.Status.Handle(h, l.status)
+	bynet.Ready.Handle(h, func(context.Context, bynet.None) (bynet.None, error) { return bynet.None{}, nil })
+	bynet.Events.Handle(h, l.news.follow)
 	bynet.Logon.Handle(h, func(ctx context.Context, request bynet.LogonRequest) (bynet.LogonReply, error) {
 		reply, err := c.logon(request)
 		if err == nil {
@@ -50,6 +56,7 @@ func (c *client) handleSession(h bynet.Handlers) {
 	bynet.Rejects.Handle(h, c.rejects)
 	bynet.Verify.Handle(h, c.verify)
 	bynet.Abort.Handle(h, c.abort)
+	bynet.SetOffline.Handle(h, c.setOffline)
 	bynet.BeginLoad.Handle(h, c.beginLoad)
 	bynet.Acquire.Handle(h, c.acquire)
 	bynet.Checkpoint.Handle(h, c.checkpoint)
@@ -70,13 +77,18 @@ func (c *client) logon(request bynet.LogonRequest) (reply bynet.LogonReply, err 
 	c.database = cmp.Or(request.Database, user.User.DefaultDatabase, user.Name)
 	c.rules = types.Rules{CenturyBreak: c.config.Site.CenturyBreak, ANSIDate: request.ANSIDate}
 	c.sessions.attach(c)
-	return bynet.LogonReply{Database: c.database, AMPs: len(c.epoch.Load().links), Notices: notices}, nil
+	reply = bynet.LogonReply{Database: c.database, AMPs: len(c.epoch.Load().links), Notices: notices}
+	for _, name := range c.coordinators() {
+		reply.Coordinators = append(reply.Coordinators, c.group.Find(name).Address)
+	}
+	return reply, nil
 }
 
 func (c *client) logoff(context.Context, bynet.None) (bynet.None, error) {
+	c.rollBack()
 	c.sessions.detach(c)
-	c.updating.Lock()
-	defer c.updating.Unlock()
+	c.forgetting.Lock()
+	defer c.forgetting.Unlock()
 	if c.replica.State().Outcomes[c.id] != nil {
 		c.loggedOff = append(c.loggedOff, c.id)
 	}

@@ -4,67 +4,99 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"os"
 	"slices"
-	"sync"
-	"time"
 
 	"ampsim/bynet"
 	"ampsim/coordinator/state"
-	"ampsim/internal/catalog"
-	"ampsim/internal/dberr"
 	"ampsim/internal/ledger"
-	"ampsim/internal/row"
-	"ampsim/internal/types"
 )
 
-const reportWait = 2 * time.Second
-
-// status asks each AMP now, since gossip takes seconds to notice a death.
-func (l *leader) status(ctx context.Context, _ bynet.None) (bynet.ClusterStatus, error) {
-	ctx, cancel := context.WithTimeout(ctx, reportWait)
-	defer cancel()
-	e := l.epoch.Load()
-	amps, reports := make([]bynet.NodeStatus, len(e.links)), make([]bynet.AMPReport, len(e.links))
-	var calls sync.WaitGroup
-	for amp, link := range e.links {
-		calls.Go(func() { amps[amp], reports[amp] = e.inquire(ctx, amp, link) })
+// statusWithoutLeader asks each node now, since gossip takes seconds to notice a death.
+func (n *node) statusWithoutLeader(ctx context.Context, _ bynet.None) (status bynet.ClusterStatus, _ error) {
+	s, amps := n.replica.State(), n.config.AMPs
+	if s.Cluster != nil {
+		amps = s.Cluster.HashMap.AMPs
 	}
-	calls.Wait()
-	self := bynet.NodeStatus{
-		Name: l.config.Name, Role: bynet.RoleCoordinator, State: bynet.Up, Leader: true,
-		PID: os.Getpid(), Address: l.config.Endpoint.Advertise,
+	all := append(n.coordinators(), names(amps, bynet.AMPName)...)
+	for i, id := range n.identify(ctx, all) {
+		node := bynet.NodeStatus{Name: all[i], Role: bynet.RoleAMP, State: bynet.Recovering, PID: id.PID, Address: id.Address}
+		if i < n.config.Coordinators {
+			node.Role = bynet.RoleCoordinator
+		}
+		if id.Disk == "" {
+			node.State = bynet.Down
+		} else if id.Serving {
+			node.State = bynet.Up
+		}
+		if obstacle := n.unfounded.Load(); node.Name == n.config.Name && obstacle != nil && obstacle.lasting && !id.Joined {
+			node.Problem = obstacle.reason
+		}
+		status.Nodes = append(status.Nodes, node)
 	}
-	status := bynet.ClusterStatus{Nodes: append([]bynet.NodeStatus{self}, amps...), IdleSeconds: l.sessions.idle().Seconds()}
-	for _, job := range unfinishedJobs(l.replica.State()) {
-		shares := make([]bynet.JobShare, len(reports))
-		for amp, report := range reports {
-			shares[amp] = report.Jobs[job.ID]
-			shares[amp].Spooled = max(shares[amp].Spooled, job.Segments[amp:amp+1].Tally().Rows)
+	for _, job := range unfinishedJobs(s) {
+		shares := make([]bynet.JobShare, amps)
+		for _, spool := range slices.Concat(job.Spools...) {
+			shares[spool.Copy.AMP].Spooled += spool.Tally().Rows
 		}
 		status.Jobs = append(status.Jobs, bynet.JobStatus{
-			Table: job.Target.Name.String(), Utility: "fastload", Phase: l.phaseOf(job), CheckpointRecords: job.Progress.Read(), AMPs: shares,
+			Job: job.ID, Table: job.Target.Name.String(), Utility: "fastload", Phase: job.Phase, CheckpointRecords: job.Progress.Read(), AMPs: shares,
 		})
 	}
+	for _, t := range s.Tables {
+		if s.Damaged(t.Definition.ID) {
+			status.Damaged = append(status.Damaged, t.Definition.Name.String())
+		}
+	}
+	slices.Sort(status.Damaged)
 	return status, nil
 }
 
-func (e *epoch) inquire(ctx context.Context, amp int, link *link) (node bynet.NodeStatus, report bynet.AMPReport) {
-	node = bynet.NodeStatus{Name: bynet.AMPName(amp), Role: bynet.RoleAMP, State: bynet.Down}
-	if link.member.Boot == 0 {
-		return node, report
+// status adds what only the leader knows.
+func (l *leader) status(ctx context.Context, none bynet.None) (bynet.ClusterStatus, error) {
+	status, err := l.statusWithoutLeader(ctx, none)
+	e, s := l.epoch.Load(), l.replica.State()
+	status.Quorum, status.IdleSeconds = l.replica.Confirm() == nil, l.sessions.idle().Seconds()
+	for i := range status.Nodes {
+		node := &status.Nodes[i]
+		if node.Leader = node.Name == l.config.Name && status.Quorum; node.Role == bynet.RoleAMP {
+			link := e.links[i-l.config.Coordinators]
+			if node.Behind = s.Behind(link.amp); e.describe(link, node) && len(status.Jobs) > 0 {
+				addShares(ctx, link, status.Jobs)
+			}
+		}
 	}
-	report, err := bynet.Report.Call(ctx, link.peer, bynet.None{})
-	if err != nil || report.Boot != link.member.Boot {
-		return node, bynet.AMPReport{}
+	for i, job := range status.Jobs {
+		if !l.running(s.Jobs[job.Job]) {
+			status.Jobs[i].Phase = ledger.Paused
+		}
 	}
-	node.State, node.PID, node.Address = bynet.Recovering, link.member.PID, link.member.Address
-	if problem := link.problem.Load(); problem != nil {
+	return status, err
+}
+
+// describe corrects an AMP's own view of its state, and reports whether it serves.
+func (e *epoch) describe(k *link, node *bynet.NodeStatus) (serves bool) {
+	serves = node.State == bynet.Up && k.up.Load() && e.ctx.Err() == nil
+	if problem := k.problem.Load(); problem != nil && node.State != bynet.Down {
 		node.Problem = *problem
-	} else if link.isSettled() && e.ctx.Err() == nil {
-		node.State = bynet.Up
 	}
-	return node, report
+	switch {
+	case k.offline:
+		node.State = bynet.Offline
+	case node.State == bynet.Up && (!serves || node.Behind > 0):
+		node.State = bynet.Recovering
+	}
+	return serves
+}
+
+func addShares(ctx context.Context, k *link, jobs []bynet.JobStatus) {
+	ctx, cancel := context.WithTimeout(ctx, probeWait)
+	defer cancel()
+	shares, _ := bynet.Report.Call(ctx, k.peer, bynet.None{})
+	for _, job := range jobs {
+		if share, ok := shares[job.Job]; ok {
+			job.AMPs[k.amp] = share
+		}
+	}
 }
 
 func unfinishedJobs(s *state.State) []*state.Job {
@@ -78,39 +110,4 @@ func (l *leader) phaseOf(job *state.Job) ledger.Phase {
 		return ledger.Paused
 	}
 	return job.Phase
-}
-
-var (
-	objectName = types.Type{Kind: types.VarChar, Length: 257}
-
-	// fastlog has a row for each unfinished load. It is made from the jobs whenever it is read.
-	fastlog = &catalog.Table{Name: catalog.Name{Database: sysAdmin, Table: "Fastlog"}, Multiset: true, Columns: []catalog.Column{
-		{Name: "DatabaseName", Type: objectName},
-		{Name: "TableName", Type: objectName},
-		{Name: "UserName", Type: objectName},
-		{Name: "ErrorTable1", Type: objectName},
-		{Name: "ErrorTable2", Type: objectName},
-		{Name: "Phase", Type: types.Type{Kind: types.VarChar, Length: 16}},
-		{Name: "CheckpointRecords", Type: types.Type{Kind: types.BigInt}},
-		{Name: "StartTime", Type: types.Type{Kind: types.Timestamp}},
-	}}
-
-	errFastlogChange = dberr.New(dberr.NoObjectAccess, "SYSADMIN.Fastlog can only be read.").
-				WithWayOut("Abandon a load with: ampsim abort DATABASE.TABLE")
-)
-
-func (l *leader) fastlogRows() row.Reader {
-	var rows row.Batch
-	for _, job := range unfinishedJobs(l.replica.State()) {
-		var r row.Row
-		for i, value := range []types.Value{
-			types.NewString(job.Target.Name.Database), types.NewString(job.Target.Name.Table), types.NewString(job.User),
-			types.NewString(job.Errors.Name.String()), types.NewString(job.Violations.Name.String()),
-			types.NewString(string(l.phaseOf(job))), types.NewInt(job.Progress.Read()), types.NewTimestamp(time.Unix(job.UnixStart, 0).UTC()),
-		} {
-			r = types.Append(r, fastlog.Columns[i].Type, value)
-		}
-		rows = rows.Append(r)
-	}
-	return &rows
 }

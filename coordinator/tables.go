@@ -80,21 +80,6 @@ func usable(s *state.State, table *catalog.Table) (*state.Table, error) {
 	return nil, refusal.WithWayOut("%s", wayOut)
 }
 
-// lockAndAwait returns an epoch in which the AMPs serve, with the tables locked. The lock is taken
-// first: whoever held it has by then either published or ended the epoch.
-func (l *leader) lockAndAwait(ctx context.Context, amps []int, mode lockMode, tables ...catalog.TableID) (*epoch, func(), error) {
-	unlock, err := l.locks.acquire(ctx, mode, tables...)
-	if err != nil {
-		return nil, nil, err
-	}
-	e, err := l.await(ctx, amps)
-	if err != nil {
-		unlock()
-		return nil, nil, err
-	}
-	return e, unlock, nil
-}
-
 // addTable gives a table its id and its database's own spelling.
 func (l *leader) addTable(d *state.Draft, t state.Table, notices *[]string) (*catalog.Table, error) {
 	table := *t.Definition
@@ -122,8 +107,8 @@ func (l *leader) createTable(d *state.Draft, p *plan.CreateTable, outcome *bynet
 	if !p.FallbackStated {
 		table.Fallback = db.Fallback
 	}
-	if table.Fallback {
-		outcome.Notices = append(outcome.Notices, table.Name.String()+" is a FALLBACK table, but ampsim keeps one copy of its rows.")
+	if table.Fallback && d.Cluster.HashMap.AMPs == 1 {
+		outcome.Notices = append(outcome.Notices, table.Name.String()+" is a FALLBACK table, but a cluster of one AMP keeps one copy of its rows.")
 	}
 	_, err = l.addTable(d, state.Table{Definition: &table}, &outcome.Notices)
 	return err
@@ -146,6 +131,18 @@ func dropTable(d *state.Draft, table *catalog.Table) error {
 		d.PutJob(orphan)
 	}
 	d.DropTable(t)
+	return nil
+}
+
+// renewTable empties a damaged table by giving it a new id, which needs no AMP.
+func renewTable(d *state.Draft, table *catalog.Table) error {
+	if err := noteWrite(d, table); err != nil {
+		return err
+	}
+	renewed, definition := *d.Table(table.Name), *table
+	definition.ID, renewed.Definition = catalog.TableID(d.NewID()), &definition
+	d.Free(table.ID)
+	d.PutTable(renewed)
 	return nil
 }
 

@@ -2,27 +2,36 @@ package coordinator
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"maps"
 	"slices"
 
 	"ampsim/bynet"
 	"ampsim/coordinator/state"
 	"ampsim/internal/catalog"
+	"ampsim/internal/dberr"
 )
 
 func (c *client) verify(ctx context.Context, name catalog.Name) (checks []bynet.TableCheck, _ error) {
 	s := c.replica.State()
-	keys := slices.Sorted(maps.Keys(s.Tables))
+	var tables []*catalog.Table
+	for _, key := range slices.Sorted(maps.Keys(s.Tables)) {
+		tables = append(tables, s.Tables[key].Definition)
+	}
 	if name != (catalog.Name{}) {
 		table, err := c.stored(name)
 		if err != nil {
 			return nil, err
 		}
-		keys = []string{table.Name.Key()}
+		tables = []*catalog.Table{table}
 	}
-	for _, key := range keys {
-		check, err := c.verifyTable(ctx, c.replica.State().Tables[key])
-		if err != nil {
+	for _, table := range tables {
+		check := bynet.TableCheck{Table: table.Name}
+		err := c.transact(ctx, func(t *transaction) error { return t.verify(ctx, table, &check) })
+		if refusal, ok := errors.AsType[*dberr.Error](err); ok && (refusal.Code == dberr.Damaged || refusal.Code == dberr.AMPOffline) {
+			check.Problems = append(check.Problems, refusal.Text())
+		} else if err != nil {
 			return nil, err
 		}
 		checks = append(checks, check)
@@ -30,21 +39,40 @@ func (c *client) verify(ctx context.Context, name catalog.Name) (checks []bynet.
 	return checks, nil
 }
 
-func (l *leader) verifyTable(ctx context.Context, t *state.Table) (check bynet.TableCheck, _ error) {
-	if t == nil {
-		return check, errChanged
+// verify has every current copy that is up check its rows, and compares the two of each slice.
+func (t *transaction) verify(ctx context.Context, table *catalog.Table, check *bynet.TableCheck) error {
+	if err := t.lock(ctx, readLock, table, nil); err != nil {
+		return err
 	}
-	table := t.Definition
-	e, unlock, err := l.lockAndAwait(ctx, l.allAMPs(), readLock, table.ID)
+	s := t.leader.replica.State()
+	if s.Find(state.RefTo(table)) == nil {
+		return errChanged
+	}
+	places, err := t.place(table, t.slices(nil))
 	if err != nil {
-		return check, err
+		return err
 	}
-	defer unlock()
-	parts, err := ask(ctx, e, e.amps(), bynet.CheckTable, toAll(bynet.TableStep{Epoch: e.number, Table: table}))
-	check.Table = table.Name
-	for _, part := range parts {
-		check.Rows += part.Rows
-		check.Problems = append(check.Problems, part.Problems...)
+	found, err := ask(ctx, t.epoch, slices.Concat(places...), bynet.CheckCopy, func(c catalog.Copy) bynet.CopyStep {
+		return bynet.CopyStep{Epoch: t.Epoch, Table: table, Slice: c.Slice}
+	})
+	if err != nil {
+		return err
 	}
-	return check, err
+	for slice, copies := range places {
+		first, last := found[0], found[len(copies)-1]
+		check.Rows += first.Rows
+		if check.Problems = append(check.Problems, first.Problems...); len(copies) > 1 {
+			check.Problems = append(check.Problems, last.Problems...)
+		}
+		if found = found[len(copies):]; first.Rows != last.Rows || first.Sum != last.Sum {
+			check.Problems = append(check.Problems, fmt.Sprintf("%s has %d rows, and its fallback copy on %s has %d that are not the same",
+				bynet.AMPName(slice), first.Rows, bynet.AMPName(copies[1].AMP), last.Rows))
+		}
+		for _, c := range s.Cluster.HashMap.Copies(slice, table.Fallback) {
+			if note := bynet.AMPName(c.AMP) + " is away or catching up, so its copies were not compared"; !slices.Contains(copies, c) && !slices.Contains(check.Notes, note) {
+				check.Notes = append(check.Notes, note)
+			}
+		}
+	}
+	return nil
 }

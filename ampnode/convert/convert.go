@@ -132,6 +132,14 @@ func (col *column) appendValue(out row.Row, v types.Value) (row.Row, types.Loss,
 	return types.Append(out, col.Type, v), first, nil
 }
 
+// Refuse rejects the record that Next has just converted, for a reason of the caller's.
+func (c *Converter) Refuse(why error) *Reject {
+	for _, p := range c.pending {
+		c.columns[p.Column].losses[p.Loss]--
+	}
+	return c.rejectRow("", why)
+}
+
 func (c *Converter) checkRow(r row.Row) *Reject {
 	if len(r) > row.MaxSize {
 		return c.rejectRow("", errRowSize)

@@ -1,6 +1,6 @@
 // Package spool holds a load's rows on disk between acquisition and application.
 //
-// Each attempt appends to a file of its own, in stripes. A stripe is a few megabytes of entries,
+// Each attempt appends to a file of its own for each slice, in stripes. A stripe is a few megabytes of entries,
 // grouped into buckets by the top byte of their key, so that application can read one range of keys
 // from every stripe and sort it in memory.
 package spool
@@ -17,8 +17,8 @@ import (
 // Dir is the spools' folder, inside the AMP's.
 const Dir = "spool"
 
-func fileName(job ledger.JobID, attempt ledger.Attempt) string {
-	return fmt.Sprintf("%d.%d", job, attempt)
+func fileName(job ledger.JobID, attempt ledger.Attempt, slice int) string {
+	return fmt.Sprintf("%d.%d.%d", job, attempt, slice)
 }
 
 // Kind says what an entry's row is.

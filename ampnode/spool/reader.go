@@ -1,10 +1,13 @@
 package spool
 
 import (
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 
 	"ampsim/ampnode/disk"
+	"ampsim/internal/dberr"
 	"ampsim/internal/ledger"
 	"ampsim/internal/row"
 )
@@ -26,7 +29,7 @@ type stripe struct {
 }
 
 // Open reads the stripes' headers.
-func Open(d *disk.Disk, job ledger.JobID, segments []ledger.Segment) (_ *Reader, err error) {
+func Open(d *disk.Disk, job ledger.JobID, spool ledger.Spool) (_ *Reader, err error) {
 	r := &Reader{budget: sortBudget}
 	defer func() {
 		if err != nil {
@@ -36,20 +39,20 @@ func Open(d *disk.Disk, job ledger.JobID, segments []ledger.Segment) (_ *Reader,
 	if r.buffer, err = disk.NewBuffer(sortBudget); err != nil {
 		return nil, err
 	}
-	for _, segment := range segments {
+	for _, segment := range spool.Segments {
 		if segment.Size == 0 {
 			continue
 		}
-		path := d.Path(Dir, fileName(job, segment.Attempt))
+		path := d.Path(Dir, fileName(job, segment.Attempt, spool.Copy.Slice))
 		file, err := d.Open(path)
 		if err != nil {
-			return nil, err
+			return nil, unreadable(path, err)
 		}
 		r.files = append(r.files, file)
 		for offset := int64(0); offset < segment.Size; {
 			s := &stripe{file: file, name: path, offset: offset, through: segment.Through}
 			if _, err := file.ReadAt(r.buffer[:disk.Page], offset); err != nil {
-				return nil, fmt.Errorf("reading %s: %w", path, err)
+				return nil, unreadable(path, err)
 			}
 			if !s.decode(r.buffer) {
 				return nil, s.corrupt()
@@ -70,7 +73,15 @@ func (r *Reader) Close() {
 }
 
 func (s *stripe) corrupt() error {
-	return fmt.Errorf("%s is corrupt: the stripe at byte %d fails its checksum", s.name, s.offset)
+	return dberr.New(dberr.Corrupt, "%s is corrupt: the stripe at byte %d fails its checksum.", s.name, s.offset)
+}
+
+// unreadable takes a file that is missing or short for a corrupt one: a checkpoint says that it was synced.
+func unreadable(path string, err error) error {
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, io.EOF) {
+		return dberr.New(dberr.Corrupt, "%s is corrupt: %v.", path, err)
+	}
+	return fmt.Errorf("reading %s: %w", path, err)
 }
 
 // pages returns the whole pages that hold the buckets from lo up to hi.
@@ -93,7 +104,7 @@ func (r *Reader) read(s *stripe, lo, hi, at int) (piece, int, error) {
 	start, size := s.pages(lo, hi)
 	if size > 0 {
 		if _, err := s.file.ReadAt(r.buffer[at:at+size], s.offset+int64(start)); err != nil {
-			return piece{}, 0, fmt.Errorf("reading %s: %w", s.name, err)
+			return piece{}, 0, unreadable(s.name, err)
 		}
 	}
 	return piece{s, at - start}, at + size, nil

@@ -34,7 +34,7 @@ func newDisk(fs *vfs.MemFS) *disk.Disk {
 }
 
 func readSorted(d *disk.Disk, segments []ledger.Segment, budget int) (all []Entry, err error) {
-	r, err := Open(d, job, segments)
+	r, err := Open(d, job, ledger.Spool{Segments: segments})
 	if err != nil {
 		return nil, err
 	}
@@ -59,7 +59,8 @@ func TestSealedRecordsComeBackOnceAndSorted(t *testing.T) {
 		var errorRows int64
 		durable := ledger.Position(0)
 		for attempt := range ledger.Attempt(rapid.IntRange(1, 3).Draw(t, "attempts")) {
-			w := must(Create(newDisk(fs), job, attempt, segments))
+			must(0, Prune(newDisk(fs), job, []ledger.Spool{{Segments: segments}}))
+			w := NewWriter(newDisk(fs), job, attempt, 0)
 			var trains [][]Entry
 			next := durable + 1
 			for range rapid.IntRange(1, 5).Draw(t, "trains") {
@@ -97,7 +98,7 @@ func TestSealedRecordsComeBackOnceAndSorted(t *testing.T) {
 		if len(got) != len(want) || len(got) > 0 && !reflect.DeepEqual(got, want) {
 			t.Fatalf("read %d rows, want %d, or they differ", len(got), len(want))
 		}
-		r := must(Open(d, job, segments))
+		r := must(Open(d, job, ledger.Spool{Segments: segments}))
 		defer r.Close()
 		for rows := r.Errors(); ; errorRows-- {
 			if _, err := rows.Next(); err != nil {
@@ -112,7 +113,7 @@ func TestSealedRecordsComeBackOnceAndSorted(t *testing.T) {
 
 func TestADeliveryLargerThanAStripe(t *testing.T) {
 	d := newDisk(vfs.NewMem())
-	w := must(Create(d, job, 1, nil))
+	w := NewWriter(d, job, 1, 0)
 	defer w.Close()
 	var entries []byte
 	const rows = 15
@@ -129,11 +130,11 @@ func TestADeliveryLargerThanAStripe(t *testing.T) {
 func TestCorruptionIsFound(t *testing.T) {
 	for _, offset := range []int64{10, headerSize + 5} {
 		d := newDisk(vfs.NewMem())
-		w := must(Create(d, job, 1, nil))
+		w := NewWriter(d, job, 1, 0)
 		must(w.Add(1, Append(nil, Entry{1, TableRow, 1, []byte("row")})))
 		segment := must(w.Seal(1))
 		w.Close()
-		file := must(d.FS.OpenReadWrite(d.Path(Dir, fileName(job, 1)), vfs.WriteCategoryUnspecified))
+		file := must(d.FS.OpenReadWrite(d.Path(Dir, fileName(job, 1, 0)), vfs.WriteCategoryUnspecified))
 		must(file.WriteAt([]byte{0xAA}, offset))
 		if _, err := readSorted(d, []ledger.Segment{segment}, sortBudget); err == nil || !strings.Contains(err.Error(), "corrupt") {
 			t.Errorf("byte %d: got %v", offset, err)
@@ -144,7 +145,7 @@ func TestCorruptionIsFound(t *testing.T) {
 func TestTheReserveIsKept(t *testing.T) {
 	d := newDisk(vfs.NewMem())
 	d.Reserve = 1 << 30
-	w := must(Create(d, job, 1, nil))
+	w := NewWriter(d, job, 1, 0)
 	defer w.Close()
 	must(w.Add(1, Append(nil, Entry{1, TableRow, 1, []byte("row")})))
 	if _, err := w.Seal(1); dberr.CodeOf(err) != dberr.DatabaseFull {

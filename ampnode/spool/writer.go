@@ -39,15 +39,20 @@ type Writer struct {
 	failure error
 }
 
-// Create begins an attempt's spool, and deletes the job's files that no segment needs.
-func Create(d *disk.Disk, job ledger.JobID, attempt ledger.Attempt, segments []ledger.Segment) (*Writer, error) {
-	err := d.Sweep(Dir, func(name string) bool {
-		return jobOf(name) == job && !slices.ContainsFunc(segments, func(s ledger.Segment) bool { return name == fileName(job, s.Attempt) })
-	})
-	if err != nil {
-		return nil, err
+// NewWriter begins an attempt's spool of one slice. It makes no file until it has something to write.
+func NewWriter(d *disk.Disk, job ledger.JobID, attempt ledger.Attempt, slice int) *Writer {
+	return &Writer{disk: d, path: d.Path(Dir, fileName(job, attempt, slice)), sealed: ledger.Segment{Attempt: attempt}}
+}
+
+// Prune deletes a job's files that the given spools do not need.
+func Prune(d *disk.Disk, job ledger.JobID, keep []ledger.Spool) error {
+	var needed []string
+	for _, spool := range keep {
+		for _, segment := range spool.Segments {
+			needed = append(needed, fileName(job, segment.Attempt, spool.Copy.Slice))
+		}
 	}
-	return &Writer{disk: d, path: d.Path(Dir, fileName(job, attempt)), sealed: ledger.Segment{Attempt: attempt}}, nil
+	return d.Sweep(Dir, func(name string) bool { return jobOf(name) == job && !slices.Contains(needed, name) })
 }
 
 // Remove deletes the spools of the jobs for which ended is true.

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/cockroachdb/pebble/v2"
-	"github.com/vmihailenco/msgpack/v5"
 
 	"ampsim/internal/catalog"
 	"ampsim/internal/row"
@@ -17,110 +15,86 @@ import (
 // finding one row, which rises. BenchmarkLayout measures both.
 const blockSize = 4 << 10
 
-// Change collects one transaction's writes. It ends with Stage, or else with Abandon.
+// Change is one transaction's writes on their way to being staged. It ends with Stage, or else with Abandon.
 type Change struct {
 	ctx   context.Context
 	store *Store
 	txn   string
 
-	tables []*Table
-	// tail takes all but blocks: single rows, then stats, then the deletion of the stage record.
-	tail  run
+	parts []*Part
 	stage stage
 	// size counts the bytes written, and unpaid the row bytes that the simulated disk has yet to be charged.
 	size, unpaid int
-	large        bool
 }
 
 // Begin starts a change. txn names it, in keys and in file names.
 func (s *Store) Begin(ctx context.Context, txn string) *Change {
-	c := &Change{ctx: ctx, store: s, txn: txn}
-	c.tail.change = c
-	return c
+	return &Change{ctx: ctx, store: s, txn: txn}
 }
 
-// Table is the part of a Change that falls on one copy.
-type Table struct {
-	// Stats is what the copy will hold.
-	Stats Stats
+// Part is what a Change does to one slice.
+type Part struct {
+	resizing
 
-	change *Change
-	copy   Copy
-	// used is set if the copy has ever held a row, and touched if this change writes to it.
-	used, touched bool
-	blocks        run
-	block         []byte
-	key           []byte
-	last          RowID
+	change       *Change
+	blocks, rows run
+	block        Block
+	key          []byte
+	last         RowID
 }
 
-// Table adds a copy to the change.
-func (c *Change) Table(of Copy) (*Table, error) {
-	t := &Table{change: c, copy: of, blocks: run{change: c}}
-	c.tables = append(c.tables, t)
-	var err error
-	t.used, err = c.store.load(of.prefix(nil, statsKeys), &t.Stats)
-	return t, err
+// Part adds a slice to the change.
+func (c *Change) Part(slice Slice) *Part {
+	p := &Part{
+		resizing: resizing{Slice: slice}, change: c,
+		blocks: run{change: c, prefix: slice.prefix(blockKeys)}, rows: run{change: c, prefix: slice.prefix(rowKeys)},
+	}
+	c.parts = append(c.parts, p)
+	return p
 }
 
-// Clear deletes every row. It comes before the change's other writes, and on one table at most.
-func (t *Table) Clear() error {
-	if !t.used {
+// Clear deletes every row that the slice had before the change. It comes before the part's writes.
+func (p *Part) Clear() error {
+	used, err := p.change.store.load(p.Slice.prefix(statsKeys), new(Stats))
+	if p.Cleared = used; used {
+		p.blocks.clearFrom, p.rows.clearFrom = p.blocks.prefix, p.rows.prefix
+	}
+	return err
+}
+
+// put writes one row, or with none deletes one. Calls come in id order.
+func (p *Part) put(id RowID, r row.Row) error {
+	p.key = p.rows.prefix.key(p.key, id)
+	return cmp.Or(p.rows.set(p.key, r), p.change.pay(len(r)))
+}
+
+// Append loads a row, under the next id of its hash. Rows come in hash order.
+func (p *Part) Append(hash catalog.RowHash, r row.Row) error {
+	if hash != p.last.Hash {
+		return p.AppendAt(RowID{hash, 1}, r)
+	}
+	return p.AppendAt(RowID{hash, p.last.Uniq + 1}, r)
+}
+
+// AppendAt loads a row whose id is above all that the slice has.
+func (p *Part) AppendAt(id RowID, r row.Row) (err error) {
+	if len(p.block)+len(r) > p.change.store.blockSize {
+		err = p.endBlock()
+	}
+	p.block, p.last = p.block.Append(id, r), id
+	p.Delta.count(len(r), 1)
+	p.change.unpaid += len(r)
+	return err
+}
+
+func (p *Part) endBlock() error {
+	if len(p.block) == 0 {
 		return nil
 	}
-	c := t.change
-	c.large = t.Stats.Bytes > smallChange
-	c.stage.Cleared = new(span(t.copy, blockKeys))
-	t.Stats, t.touched = Stats{}, true
-	rows := span(t.copy, rowKeys)
-	return c.tail.write(pebble.InternalKeyKindRangeDelete, rows.Start, rows.End)
-}
-
-// Put writes one row, in place of the old one if that is not nil. An empty row deletes the old one.
-// A change's calls come in id order.
-func (t *Table) Put(id RowID, old, r row.Row) error {
-	t.count(old, -1)
-	t.count(r, 1)
-	t.key = t.copy.key(t.key[:0], rowKeys, id)
-	return cmp.Or(t.change.tail.write(pebble.InternalKeyKindSet, t.key, r), t.change.pay(len(r)))
-}
-
-// AppendFrom makes id the first that Append gives to a row of its hash.
-func (t *Table) AppendFrom(id RowID) { t.last = RowID{id.Hash, id.Uniq - 1} }
-
-// Append loads a row. Rows come in hash order, and after all that the copy holds.
-func (t *Table) Append(hash catalog.RowHash, r row.Row) error {
-	if len(t.block)+len(r) > t.change.store.blockSize {
-		if err := t.endBlock(); err != nil {
-			return err
-		}
-	}
-	if hash != t.last.Hash {
-		t.last = RowID{Hash: hash}
-	}
-	t.last.Uniq++
-	t.block = appendToBlock(t.block, t.last, r)
-	t.count(r, 1)
-	t.change.unpaid += len(r)
-	return nil
-}
-
-func (t *Table) count(r row.Row, sign int64) {
-	if len(r) > 0 {
-		t.touched = true
-		t.Stats.Rows += sign
-		t.Stats.Bytes += sign * int64(len(r))
-	}
-}
-
-func (t *Table) endBlock() error {
-	if len(t.block) == 0 {
-		return nil
-	}
-	t.key = t.copy.key(t.key[:0], blockKeys, t.last)
-	err := t.blocks.write(pebble.InternalKeyKindSet, t.key, t.block)
-	t.block = t.block[:0]
-	return cmp.Or(err, t.change.pay(0))
+	p.key = p.blocks.prefix.key(p.key, p.last)
+	err := p.blocks.set(p.key, p.block)
+	p.block = p.block[:0]
+	return cmp.Or(err, p.change.pay(0))
 }
 
 // pay charges the simulated disk now and then, which also notices when the work is called off.
@@ -133,34 +107,28 @@ func (c *Change) pay(bytes int) error {
 	return c.store.disk.Charge(c.ctx, int64(bytes))
 }
 
+func (c *Change) large() bool { return c.size > smallChange }
+
 // Stage makes the change durable, but not visible.
 func (c *Change) Stage() error {
-	slices.SortFunc(c.tables, func(a, b *Table) int { return cmp.Compare(a.copy.Table, b.copy.Table) })
-	runs := []*run{&c.tail}
-	for _, t := range c.tables {
-		if !t.touched {
-			continue
-		}
-		stats, err := msgpack.Marshal(t.Stats)
-		if err := cmp.Or(err, t.endBlock(), c.tail.write(pebble.InternalKeyKindSet, t.copy.prefix(nil, statsKeys), stats)); err != nil {
+	var runs []*run
+	for _, p := range c.parts {
+		if err := p.endBlock(); err != nil {
 			return err
 		}
-		runs = append(runs, &t.blocks)
+		if p.Cleared || p.key != nil {
+			c.stage.Resizings = append(c.stage.Resizings, p.resizing)
+		}
+		runs = append(runs, &p.blocks, &p.rows)
 	}
-	if len(runs) == 1 {
+	if c.stage.Resizings == nil {
 		return nil
 	}
-	// Publishing deletes the stage record in the same atomic write, so it cannot happen twice.
-	err := cmp.Or(c.tail.write(pebble.InternalKeyKindDelete, stageKey(c.txn), nil), c.store.disk.Charge(c.ctx, int64(c.unpaid)))
-	if err != nil {
-		return err
+	finish := c.finishBatch
+	if c.large() {
+		finish = c.finishFiles
 	}
-	if c.large {
-		err = c.finishFiles(runs)
-	} else {
-		err = c.finishBatch(runs)
-	}
-	if err != nil {
+	if err := cmp.Or(c.store.disk.Charge(c.ctx, int64(c.unpaid)), finish(runs)); err != nil {
 		return err
 	}
 	return c.store.save(stageKey(c.txn), c.stage)
@@ -177,21 +145,21 @@ func (c *Change) finishFiles(runs []*run) error {
 
 func (c *Change) finishBatch(runs []*run) (err error) {
 	var batch pebble.Batch
-	if cleared := c.stage.Cleared; cleared != nil {
-		err = batch.DeleteRange(cleared.Start, cleared.End, nil)
-	}
 	for _, r := range runs {
+		if r.clearFrom != nil {
+			err = errors.Join(err, batch.DeleteRange(r.clearFrom, r.prefix.span().End, nil))
+		}
 		err = errors.Join(err, batch.Apply(&r.batch, nil))
 	}
-	c.stage = stage{Batch: batch.Repr()}
+	c.stage.Batch = batch.Repr()
 	return err
 }
 
 // Abandon frees what a change that was not staged has written.
 func (c *Change) Abandon() error {
-	c.tail.abandon()
-	for _, t := range c.tables {
-		t.blocks.abandon()
+	for _, p := range c.parts {
+		p.blocks.abandon()
+		p.rows.abandon()
 	}
 	return c.store.removeFiles(c.stage.Files)
 }

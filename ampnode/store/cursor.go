@@ -8,116 +8,139 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 
 	"ampsim/internal/catalog"
+	"ampsim/internal/dberr"
 	"ampsim/internal/kv"
 	"ampsim/internal/row"
 )
 
-// Cursor reads a copy's rows in id order, as they were when it was opened. It merges the loaded
-// blocks with the rows that were written or deleted one by one.
+// Cursor reads a slice's rows in id order, as they were when it was opened. It merges layers: the
+// loaded blocks, the rows written or deleted one by one, and a transaction's own writes.
 type Cursor struct {
-	copy         Copy
-	blocks, rows *pebble.Iterator
-	last         catalog.RowHash
-	key          []byte
+	// layers is in that order. Of equal ids, the last layer's counts.
+	layers []*layer
+	last   catalog.RowHash
+	key    []byte
+	id     RowID
+	// taken is the layer whose row Next returned. It moves on only at the next call.
+	taken *layer
+}
 
-	// block is what is left of the current block, and single the id that rows stands at, if any.
-	block     []byte
-	single    RowID
-	hasSingle bool
-	// stale is set when rows stands at what Next returned, which is valid until the next call.
-	stale bool
-	id    RowID
+// layer is an iterator, standing at a row.
+type layer struct {
+	*pebble.Iterator
+	prefix prefix
+	valid  bool
+	id     RowID
+	row    row.Row
+	// rest is what follows the row in its block.
+	rest Block
 }
 
 // Scan opens a cursor on the rows of one hash, or with nil on all of them.
-func (s *Store) Scan(c Copy, hash *catalog.RowHash) (*Cursor, error) {
-	blocks, err := s.db.NewIter(kv.Prefix(c.prefix(nil, blockKeys)))
-	if err != nil {
-		return nil, err
+func (s *Store) Scan(slice Slice, hash *catalog.RowHash) (*Cursor, error) {
+	return scan(s.db, hash, slice.prefix(blockKeys), slice.prefix(rowKeys))
+}
+
+func scan(from pebble.Reader, hash *catalog.RowHash, prefixes ...prefix) (*Cursor, error) {
+	c := new(Cursor)
+	for i, p := range prefixes {
+		var iter *pebble.Iterator
+		var err error
+		if i == 0 {
+			iter, err = from.NewIter(kv.Prefix(p))
+		} else {
+			iter, err = c.layers[0].Clone(pebble.CloneOptions{IterOptions: kv.Prefix(p)}) // of the same moment
+		}
+		if err != nil {
+			return nil, errors.Join(err, c.Close())
+		}
+		c.layers = append(c.layers, &layer{Iterator: iter, prefix: p})
 	}
-	rows, err := blocks.Clone(pebble.CloneOptions{IterOptions: kv.Prefix(c.prefix(nil, rowKeys))})
-	if err != nil {
-		return nil, errors.Join(err, blocks.Close())
-	}
-	cursor := &Cursor{copy: c, blocks: blocks, rows: rows}
 	if hash == nil {
-		cursor.seek(0, math.MaxUint32)
+		c.seek(0, math.MaxUint32)
 	} else {
-		cursor.Seek(*hash)
+		c.Seek(*hash)
 	}
-	return cursor, nil
+	return c, nil
 }
 
 // Seek moves the cursor to the rows of one hash.
 func (c *Cursor) Seek(hash catalog.RowHash) { c.seek(hash, hash) }
 
 func (c *Cursor) seek(first, last catalog.RowHash) {
-	c.last, c.stale, c.block = last, false, nil
-	c.key = c.copy.key(c.key[:0], rowKeys, RowID{Hash: first})
-	c.standAtSingle(c.rows.SeekGE(c.key))
-	c.key[0] = blockKeys
-	if c.blocks.SeekGE(c.key) {
-		c.block = c.blocks.Value()
-	}
-	for len(c.block) > 0 {
-		id, _, rest := cutBlock(c.block)
-		if id.Hash >= first {
-			break
+	c.last, c.taken = last, nil
+	for _, l := range c.layers {
+		c.key = l.prefix.key(c.key, RowID{Hash: first})
+		for l.stand(l.SeekGE(c.key)); l.valid && l.id.Hash < first; {
+			l.advance()
 		}
-		c.block = rest
 	}
 }
 
-func (c *Cursor) standAtSingle(valid bool) {
-	if c.hasSingle = valid; valid {
-		c.single = idOf(c.rows.Key())
+func (l *layer) stand(valid bool) {
+	switch l.valid, l.rest = valid, nil; {
+	case !valid:
+	case l.prefix[0] == blockKeys:
+		l.id, l.row, l.rest = Block(l.Value()).Cut()
+	default:
+		l.id, l.row = idOf(l.Key()), l.Value()
+	}
+}
+
+func (l *layer) advance() {
+	if len(l.rest) > 0 {
+		l.id, l.row, l.rest = l.rest.Cut()
+	} else {
+		l.stand(l.Next())
 	}
 }
 
 // Next returns the next row, or io.EOF.
 func (c *Cursor) Next() (row.Row, error) {
 	for {
-		if c.stale {
-			c.stale = false
-			c.standAtSingle(c.rows.Next())
+		if c.taken != nil {
+			c.taken.advance()
 		}
-		if len(c.block) == 0 && c.blocks.Valid() && c.blocks.Next() {
-			c.block = c.blocks.Value()
+		var lowest *layer
+		for _, l := range c.layers {
+			switch {
+			case !l.valid:
+				// A failed iterator looks like one that has ended, and must not pass for it.
+				if err := l.Error(); err != nil {
+					c.taken = nil
+					return nil, explain(err)
+				}
+			case lowest == nil || l.id.compare(lowest.id) < 0:
+				lowest = l
+			case l.id == lowest.id:
+				lowest.advance()
+				lowest = l
+			}
 		}
-		// A failed iterator looks like one that has ended, and must not pass for it.
-		if len(c.block) == 0 && c.blocks.Error() != nil {
-			return nil, c.blocks.Error()
+		if c.taken = lowest; lowest == nil || lowest.id.Hash > c.last {
+			c.taken = nil
+			return nil, c.end()
 		}
-		if !c.hasSingle && c.rows.Error() != nil {
-			return nil, c.rows.Error()
-		}
-		r, ok := c.step()
-		if !ok || c.id.Hash > c.last {
-			return nil, io.EOF
-		}
-		if len(r) > 0 {
-			return r, nil
+		if c.id = lowest.id; len(lowest.row) > 0 {
+			return lowest.row, nil
 		}
 	}
 }
 
-// step takes the lower of the two rows in hand. A deleted row is empty.
-func (c *Cursor) step() (r row.Row, ok bool) {
-	if len(c.block) > 0 {
-		id, r, rest := cutBlock(c.block)
-		if !c.hasSingle || id.compare(c.single) < 0 {
-			c.id, c.block = id, rest
-			return r, true
-		}
-		if id == c.single {
-			c.block = rest
+func (c *Cursor) end() error {
+	for _, l := range c.layers {
+		if err := l.Error(); err != nil {
+			return explain(err)
 		}
 	}
-	if !c.hasSingle {
-		return nil, false
+	return io.EOF
+}
+
+func explain(err error) error {
+	if !pebble.IsCorruptionError(err) {
+		return err
 	}
-	c.id, c.stale = c.single, true
-	return c.rows.Value(), true
+	return dberr.New(dberr.Corrupt, "Stored rows fail their checksum (%v).", err)
 }
 
 // ID returns the id of the row that Next returned.
@@ -126,30 +149,35 @@ func (c *Cursor) ID() RowID { return c.id }
 // NewID returns an id above those of all the hash's rows, without reading through them.
 // The cursor must Seek before its next use.
 func (c *Cursor) NewID(hash catalog.RowHash) (RowID, error) {
-	highest := RowID{Hash: hash}
+	next := RowID{hash, 1}
 	see := func(id RowID) {
 		if id.Hash == hash {
-			highest.Uniq = max(highest.Uniq, id.Uniq)
+			next.Uniq = max(next.Uniq, id.Uniq+1)
 		}
 	}
-	end := c.copy.key(nil, rowKeys, RowID{hash, math.MaxUint64})
-	if c.rows.SeekLT(end) {
-		see(idOf(c.rows.Key()))
-	}
-	if end[0] = blockKeys; c.blocks.SeekGE(end) {
-		for block := c.blocks.Value(); len(block) > 0; {
-			var id RowID
-			id, _, block = cutBlock(block)
-			see(id)
+	for _, l := range c.layers {
+		c.key = l.prefix.key(c.key, RowID{hash, math.MaxUint64})
+		if l.prefix[0] == blockKeys {
+			// The hash's last rows may open a block whose key is another hash's.
+			for l.stand(l.SeekGE(c.key)); l.valid && l.id.Hash <= hash; l.advance() {
+				see(l.id)
+			}
+		}
+		err := l.Error()
+		if l.SeekLT(c.key) {
+			see(idOf(l.Key()))
+		}
+		if err := errors.Join(err, l.Error()); err != nil {
+			return next, explain(err)
 		}
 	}
-	err := c.blocks.Error()
-	if c.blocks.SeekLT(end) {
-		see(idOf(c.blocks.Key()))
-	}
-	highest.Uniq++
-	return highest, errors.Join(err, c.blocks.Error(), c.rows.Error())
+	return next, nil
 }
 
 // Close ends the cursor.
-func (c *Cursor) Close() error { return errors.Join(c.rows.Close(), c.blocks.Close()) }
+func (c *Cursor) Close() (err error) {
+	for _, l := range c.layers {
+		err = errors.Join(err, l.Close())
+	}
+	return err
+}

@@ -4,26 +4,31 @@ import (
 	"cmp"
 	"encoding/binary"
 
+	"github.com/cockroachdb/pebble/v2"
+
 	"ampsim/internal/catalog"
+	"ampsim/internal/kv"
 )
 
 // The first byte of a key says what it holds. Loaded blocks come before everything that changes row
 // by row, so that flushes and compactions of those changes never overlap the blocks and rewrite them.
 const (
-	blockKeys  = 'b' // copy, id of the block's last row → rows
+	blockKeys  = 'b' // slice, id of the block's last row → rows
 	headerKeys = 'h' // the Header
-	rowKeys    = 'r' // copy, row id → one row, or nothing if it is deleted; either hides a block's row
-	statsKeys  = 's' // copy → Stats
+	rowKeys    = 'r' // slice, row id → one row, or nothing if it is deleted; either hides a block's row
+	statsKeys  = 's' // slice → Stats
 	stageKeys  = 't' // transaction → a staged change
+	workKeys   = 'w' // workspace, row id → as rowKeys, but seen only by one transaction
 )
 
-// Copy is the rows of a table that belong to one AMP.
-type Copy struct {
-	Table   catalog.TableID
-	Primary int
+// Slice is the rows of a table that have one primary AMP. A store holds its own, and may hold the
+// fallback copy of its neighbour's.
+type Slice struct {
+	Table   catalog.TableID `msgpack:"table"`
+	Primary int             `msgpack:"primary"`
 }
 
-// RowID orders a Copy's rows. Uniq tells apart those of one hash; a NoPI table's all have hash 0.
+// RowID orders a Slice's rows. Uniq tells apart those of one hash; a NoPI table's all have hash 0.
 type RowID struct {
 	Hash catalog.RowHash
 	Uniq uint64
@@ -33,19 +38,23 @@ func (id RowID) compare(other RowID) int {
 	return cmp.Or(cmp.Compare(id.Hash, other.Hash), cmp.Compare(id.Uniq, other.Uniq))
 }
 
-func tablePrefix(dst []byte, kind byte, table catalog.TableID) []byte {
-	return binary.BigEndian.AppendUint64(append(dst, kind), uint64(table))
+// prefix is the start of some keys.
+type prefix []byte
+
+func (s Slice) prefix(kind byte) prefix {
+	return binary.BigEndian.AppendUint16(binary.BigEndian.AppendUint64([]byte{kind}, uint64(s.Table)), uint16(s.Primary))
 }
 
-func (c Copy) prefix(dst []byte, kind byte) []byte {
-	return binary.BigEndian.AppendUint16(tablePrefix(dst, kind, c.Table), uint16(c.Primary))
-}
-
-// key has the partition number, always 0, between the copy and the row id.
-func (c Copy) key(dst []byte, kind byte, id RowID) []byte {
-	dst = binary.BigEndian.AppendUint64(c.prefix(dst, kind), 0)
+// key has the partition number, always 0, between the prefix and the row id.
+func (p prefix) key(dst []byte, id RowID) []byte {
+	dst = binary.BigEndian.AppendUint64(append(dst[:0], p...), 0)
 	dst = binary.BigEndian.AppendUint32(dst, uint32(id.Hash))
 	return binary.BigEndian.AppendUint64(dst, id.Uniq)
+}
+
+func (p prefix) span() pebble.KeyRange {
+	bounds := kv.Prefix(p)
+	return pebble.KeyRange{Start: bounds.LowerBound, End: bounds.UpperBound}
 }
 
 func idOf(key []byte) RowID {
@@ -53,17 +62,21 @@ func idOf(key []byte) RowID {
 	return RowID{catalog.RowHash(binary.BigEndian.Uint32(id)), binary.BigEndian.Uint64(id[4:])}
 }
 
-// A block is its rows in id order, each after its hash (4 bytes), its Uniq and its length (uvarints).
-func appendToBlock(block []byte, id RowID, r []byte) []byte {
-	block = binary.LittleEndian.AppendUint32(block, uint32(id.Hash))
-	block = binary.AppendUvarint(binary.AppendUvarint(block, id.Uniq), uint64(len(r)))
-	return append(block, r...)
+// Block is rows in id order, each after its hash (4 bytes), its Uniq and its length (uvarints).
+type Block []byte
+
+// Append adds a row.
+func (b Block) Append(id RowID, r []byte) Block {
+	b = binary.LittleEndian.AppendUint32(b, uint32(id.Hash))
+	b = binary.AppendUvarint(binary.AppendUvarint(b, id.Uniq), uint64(len(r)))
+	return append(b, r...)
 }
 
-func cutBlock(block []byte) (id RowID, r, rest []byte) {
-	id.Hash = catalog.RowHash(binary.LittleEndian.Uint32(block))
-	uniq, n := binary.Uvarint(block[4:])
-	size, m := binary.Uvarint(block[4+n:])
-	id.Uniq, block = uniq, block[4+n+m:]
-	return id, block[:size], block[size:]
+// Cut returns the first row, and those after it.
+func (b Block) Cut() (id RowID, r []byte, rest Block) {
+	id.Hash = catalog.RowHash(binary.LittleEndian.Uint32(b))
+	uniq, n := binary.Uvarint(b[4:])
+	size, m := binary.Uvarint(b[4+n:])
+	id.Uniq, b = uniq, b[4+n+m:]
+	return id, b[:size], b[size:]
 }

@@ -35,10 +35,10 @@ func BenchmarkLayout(b *testing.B) {
 				s.blockSize, all = size, append(all, s)
 			}
 			var txns atomic.Int64
-			change := func(s *Store, write func(*Table)) {
+			change := func(s *Store, write func(*Change)) {
 				txn := fmt.Sprint(txns.Add(1))
 				c := s.Begin(b.Context(), txn)
-				write(must(c.Table(table)))
+				write(c)
 				check(b, c.Stage())
 				check(b, s.Publish(txn))
 			}
@@ -52,7 +52,8 @@ func BenchmarkLayout(b *testing.B) {
 				return time.Since(start).Seconds()
 			}
 			b.ReportMetric(timed(func(s *Store) {
-				change(s, func(t *Table) {
+				change(s, func(c *Change) {
+					t := c.Part(table)
 					for i := range rows {
 						check(b, t.Append(hashOf(i), rowOf(i)))
 					}
@@ -72,14 +73,16 @@ func BenchmarkLayout(b *testing.B) {
 						picks[i] = rand.IntN(rows)
 					}
 					slices.Sort(picks)
-					change(s, func(t *Table) {
+					change(s, func(c *Change) {
+						w := s.NewWorkspace(table)
 						cursor := must(s.Scan(table, new(hashOf(0))))
 						defer cursor.Close()
 						for _, i := range picks {
 							cursor.Seek(hashOf(i))
 							old := must(cursor.Next())
-							check(b, t.Put(cursor.ID(), old, rowOf(i+1)))
+							check(b, w.Put(cursor.ID(), len(old), rowOf(i+1)))
 						}
+						check(b, w.AddTo(c))
 					})
 				}
 			}), "upserts/s")

@@ -3,8 +3,10 @@ package store
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/objstorage"
 	"github.com/cockroachdb/pebble/v2/sstable"
 )
 
@@ -14,32 +16,27 @@ const (
 	fileSize    = 64 << 20
 )
 
-// run is writes in key order. They gather in a batch until the change turns out to be large, and from
-// then on go to sstables. The runs of one change do not overlap, as an ingest requires.
+// run is writes in key order, under one prefix. They gather in a batch until the change turns out to
+// be large, and from then on go to sstables. These never overlap, as an ingest requires.
 type run struct {
-	change  *Change
+	change *Change
+	prefix prefix
+	// clearFrom is set if the prefix's old keys go. Each file deletes those of its own stretch.
+	clearFrom []byte
+
 	batch   pebble.Batch
 	file    *sstable.Writer
 	written int
 }
 
-func (r *run) write(kind pebble.InternalKeyKind, key, value []byte) error {
-	c := r.change
-	c.size += len(key) + len(value)
-	if c.large = c.large || c.size > smallChange; c.large {
-		if err := r.drain(); err != nil {
-			return err
-		}
-		return r.writeToFile(kind, key, value)
-	}
-	switch kind {
-	case pebble.InternalKeyKindRangeDelete:
-		return r.batch.DeleteRange(key, value, nil)
-	case pebble.InternalKeyKindDelete:
-		return r.batch.Delete(key, nil)
-	default:
+func (r *run) set(key, value []byte) error {
+	if r.change.size += len(key) + len(value); !r.change.large() {
 		return r.batch.Set(key, value, nil)
 	}
+	if err := r.drain(); err != nil {
+		return err
+	}
+	return r.setInFile(key, value)
 }
 
 // drain moves the batch's writes to a file.
@@ -49,9 +46,9 @@ func (r *run) drain() error {
 	}
 	defer r.batch.Reset()
 	for writes := r.batch.Reader(); ; {
-		kind, key, value, ok, err := writes.Next()
+		_, key, value, ok, err := writes.Next()
 		if ok {
-			err = r.writeToFile(kind, key, value)
+			err = r.setInFile(key, value)
 		}
 		if !ok || err != nil {
 			return err
@@ -59,50 +56,57 @@ func (r *run) drain() error {
 	}
 }
 
-func (r *run) writeToFile(kind pebble.InternalKeyKind, key, value []byte) error {
-	if r.file == nil {
-		if err := r.startFile(); err != nil {
+func (r *run) setInFile(key, value []byte) error {
+	if r.written > fileSize {
+		if err := r.endFile(slices.Clone(key)); err != nil {
 			return err
 		}
 	}
-	switch kind {
-	case pebble.InternalKeyKindRangeDelete:
-		return r.file.DeleteRange(key, value)
-	case pebble.InternalKeyKindDelete:
-		return r.file.Delete(key)
-	}
-	if err := r.file.Set(key, value); err != nil {
+	if err := r.ensureFile(); err != nil {
 		return err
 	}
-	// The tail stays one file, since its range deletion would overlap a second.
-	if r.written += len(value); r.written > fileSize && key[0] == blockKeys {
-		return r.endFile()
-	}
-	return nil
+	r.written += len(key) + len(value)
+	return r.file.Set(key, value)
 }
 
-func (r *run) startFile() error {
+func (r *run) ensureFile() error {
+	if r.file != nil {
+		return nil
+	}
 	c, s := r.change, r.change.store
 	name := fmt.Sprintf("%s.%d.sst", c.txn, len(c.stage.Files))
 	file, err := s.disk.NewWriter(s.disk.Path(stagedDir, name))
-	if err != nil {
-		return err
-	}
-	c.stage.Files = append(c.stage.Files, name)
-	// Not the lowest level, for which Pebble writes deletions as obsolete, and then hides them.
-	options := s.options.MakeWriterOptions(0, s.db.TableFormat())
-	options.Compression = sstable.NoCompression
-	r.file, r.written = sstable.NewWriter(file, options), 0
-	return nil
-}
-
-func (r *run) endFile() (err error) {
-	if r.file != nil {
-		err, r.file = r.file.Close(), nil
+	if err == nil {
+		c.stage.Files, r.file = append(c.stage.Files, name), s.newSSTable(file)
 	}
 	return err
 }
 
-func (r *run) finish() error { return cmp.Or(r.drain(), r.endFile()) }
+func (s *Store) newSSTable(file objstorage.Writable) *sstable.Writer {
+	// Not the lowest level, for which Pebble writes deletions as obsolete, and then hides them.
+	options := s.options.MakeWriterOptions(0, s.db.TableFormat())
+	options.Compression = sstable.NoCompression
+	return sstable.NewWriter(file, options)
+}
 
-func (r *run) abandon() { _ = r.endFile() }
+// endFile ends the stretch before a key. A deletion does not touch the keys that are ingested with it.
+func (r *run) endFile(before []byte) (err error) {
+	if r.clearFrom != nil {
+		if err := r.ensureFile(); err != nil {
+			return err
+		}
+		err, r.clearFrom = r.file.DeleteRange(r.clearFrom, before), before
+	}
+	if r.file != nil {
+		err, r.file, r.written = cmp.Or(err, r.file.Close()), nil, 0
+	}
+	return err
+}
+
+func (r *run) finish() error { return cmp.Or(r.drain(), r.endFile(r.prefix.span().End)) }
+
+func (r *run) abandon() {
+	if r.file != nil {
+		_ = r.file.Close()
+	}
+}

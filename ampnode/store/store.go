@@ -6,6 +6,8 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/cockroachdb/pebble/v2"
@@ -21,24 +23,27 @@ const (
 	stagedDir = "staged"
 )
 
-// Store is safe for concurrent use, as long as no two changes to one table are open or staged at once.
+// Store is safe for concurrent use. Its callers' locks keep two changes from writing the same row.
 type Store struct {
-	disk      *disk.Disk
-	db        *pebble.DB
-	options   *pebble.Options
-	blockSize int
+	disk       *disk.Disk
+	db         *pebble.DB
+	options    *pebble.Options
+	blockSize  int
+	publishing sync.Mutex
+	workspaces atomic.Uint64
 }
 
 // Open opens or makes the store in an AMP's folder.
 func Open(d *disk.Disk) (*Store, error) {
-	if err := d.MakeDir(stagedDir); err != nil {
-		return nil, err
-	}
 	options := &pebble.Options{FS: d.FS, FlushDelayDeleteRange: 10 * time.Second}
 	options.EnsureDefaults()
 	db, err := kv.Open(d.Path(tablesDir), options)
 	if err != nil {
 		return nil, err
+	}
+	work := prefix{workKeys}.span()
+	if err := errors.Join(d.MakeDir(stagedDir), db.DeleteRange(work.Start, work.End, pebble.NoSync)); err != nil {
+		return nil, errors.Join(err, db.Close())
 	}
 	return &Store{disk: d, db: db, options: options, blockSize: blockSize}, nil
 }
@@ -65,56 +70,61 @@ func (s *Store) Header() (h Header, err error) {
 // SetHeader replaces the header, durably.
 func (s *Store) SetHeader(h Header) error { return s.save([]byte{headerKeys}, h) }
 
-// Stats is the size of a Copy. It changes in the same write as the rows.
+// Stats is the size of a Slice. It changes in the same write as the rows.
 type Stats struct {
 	Rows  int64 `msgpack:"rows"`
 	Bytes int64 `msgpack:"bytes"`
 }
 
-// Stats returns the size of a copy.
-func (s *Store) Stats(c Copy) (stats Stats, err error) {
-	_, err = s.load(c.prefix(nil, statsKeys), &stats)
+func (s Stats) plus(delta Stats) Stats { return Stats{s.Rows + delta.Rows, s.Bytes + delta.Bytes} }
+
+// count adds or removes a row, unless its size is 0.
+func (s *Stats) count(size int, sign int64) {
+	if size > 0 {
+		*s = s.plus(Stats{sign, sign * int64(size)})
+	}
+}
+
+// Stats returns the size of a slice.
+func (s *Store) Stats(slice Slice) (stats Stats, err error) {
+	_, err = s.load(slice.prefix(statsKeys), &stats)
 	return stats, err
 }
 
-// Copies lists the copies that have ever held a row and have not been dropped.
-func (s *Store) Copies() (copies []Copy, err error) {
-	err = s.eachKey(statsKeys, func(key []byte) {
-		copies = append(copies, Copy{catalog.TableID(binary.BigEndian.Uint64(key)), int(binary.BigEndian.Uint16(key[8:]))})
+// Slices lists those that have ever held a row and have not been dropped.
+func (s *Store) Slices() (all []Slice, err error) {
+	err = s.eachKey(statsKeys, func(key []byte) error {
+		all = append(all, Slice{catalog.TableID(binary.BigEndian.Uint64(key)), int(binary.BigEndian.Uint16(key[8:]))})
+		return nil
 	})
-	return copies, err
+	return all, err
 }
 
-// Drop deletes a copy. It need not be durable: Copies lists it until it is.
-func (s *Store) Drop(ctx context.Context, c Copy) error {
+// Drop deletes a slice. It need not be durable: Slices lists it until it is.
+func (s *Store) Drop(ctx context.Context, slice Slice) error {
 	var stats Stats
-	if found, err := s.load(c.prefix(nil, statsKeys), &stats); !found {
+	if found, err := s.load(slice.prefix(statsKeys), &stats); !found {
 		return err
 	}
 	batch := s.db.NewBatch()
 	defer batch.Close()
-	blocks, rows := span(c, blockKeys), span(c, rowKeys)
+	blocks, rows := slice.prefix(blockKeys).span(), slice.prefix(rowKeys).span()
 	var err error
 	if stats.Bytes > smallChange {
 		err = s.db.Excise(ctx, blocks) // frees the space now, and not at some compaction
 	} else {
 		err = batch.DeleteRange(blocks.Start, blocks.End, nil)
 	}
-	if err := errors.Join(err, batch.DeleteRange(rows.Start, rows.End, nil), batch.Delete(c.prefix(nil, statsKeys), nil)); err != nil {
+	if err := errors.Join(err, batch.DeleteRange(rows.Start, rows.End, nil), batch.Delete(slice.prefix(statsKeys), nil)); err != nil {
 		return err
 	}
 	return batch.Commit(pebble.NoSync)
 }
 
-func span(c Copy, kind byte) pebble.KeyRange {
-	bounds := kv.Prefix(c.prefix(nil, kind))
-	return pebble.KeyRange{Start: bounds.LowerBound, End: bounds.UpperBound}
-}
-
 func (s *Store) load(key []byte, value any) (found bool, err error) {
 	encoded, err := kv.Get(s.db, key)
 	if encoded == nil || err != nil {
-		return false, err
+		return false, explain(err)
 	}
 	err = msgpack.Unmarshal(encoded, value)
 	return err == nil, err
@@ -129,13 +139,13 @@ func (s *Store) save(key []byte, value any) error {
 }
 
 // eachKey passes each key of a kind, less its first byte.
-func (s *Store) eachKey(kind byte, each func(key []byte)) error {
+func (s *Store) eachKey(kind byte, each func(key []byte) error) error {
 	iter, err := s.db.NewIter(kv.Prefix([]byte{kind}))
 	if err != nil {
 		return err
 	}
-	for valid := iter.First(); valid; valid = iter.Next() {
-		each(iter.Key()[1:])
+	for valid := iter.First(); valid && err == nil; valid = iter.Next() {
+		err = each(iter.Key()[1:])
 	}
-	return iter.Close()
+	return errors.Join(err, iter.Close())
 }

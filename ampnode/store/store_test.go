@@ -38,7 +38,7 @@ func openOn(fs *vfs.MemFS) (*Store, error) {
 	return Open(&disk.Disk{FS: fs, Dir: "/"})
 }
 
-var table = Copy{Table: 7, Primary: 2}
+var table = Slice{Table: 7, Primary: 2}
 
 // machine holds a store to a map, through changes that are published, discarded or cut off by power loss.
 type machine struct {
@@ -57,11 +57,11 @@ var (
 	})
 )
 
-func (m *machine) change(t *rapid.T, write func(*Table, map[RowID]row.Row)) {
+func (m *machine) change(t *rapid.T, write func(*Change, map[RowID]row.Row)) {
 	m.txns++
 	txn, after := fmt.Sprint(m.txns), maps.Clone(m.rows)
 	change := m.store.Begin(context.Background(), txn)
-	write(must(change.Table(table)), after)
+	write(change, after)
 	switch fate := rapid.SampledFrom([]string{"publish", "publish", "settle", "discard", "abandon", "lose"}).Draw(t, "fate"); fate {
 	case "abandon":
 		check(t, change.Abandon())
@@ -97,14 +97,9 @@ func (m *machine) losePower(t *rapid.T, committed ...string) {
 	check(t, m.store.Settle(committed))
 }
 
-func (m *machine) newID(hash catalog.RowHash) RowID {
-	cursor := must(m.store.Scan(table, nil))
-	defer cursor.Close()
-	return must(cursor.NewID(hash))
-}
-
 func (m *machine) load(t *rapid.T) {
-	m.change(t, func(to *Table, after map[RowID]row.Row) {
+	m.change(t, func(change *Change, after map[RowID]row.Row) {
+		to := change.Part(table)
 		check(t, to.Clear())
 		clear(after)
 		last := RowID{}
@@ -119,49 +114,63 @@ func (m *machine) load(t *rapid.T) {
 	})
 }
 
-func (m *machine) insert(t *rapid.T) {
-	id := m.newID(hashes.Draw(t, "hash"))
-	for other := range m.rows {
-		if other.Hash == id.Hash && other.Uniq >= id.Uniq {
-			t.Fatalf("NewID gave %v, and %v exists", id, other)
-		}
-	}
-	m.change(t, func(to *Table, after map[RowID]row.Row) {
-		after[id] = anyRows.Draw(t, "row")
-		check(t, to.Put(id, nil, after[id]))
-	})
-}
-
-func (m *machine) edit(t *rapid.T) {
-	m.change(t, func(to *Table, after map[RowID]row.Row) {
-		for _, id := range slices.SortedFunc(maps.Keys(m.rows), RowID.compare) {
-			switch rapid.IntRange(0, 3).Draw(t, "edit") {
-			case 0:
+// transact edits in a workspace, which must show its own writes after each of them.
+func (m *machine) transact(t *rapid.T) {
+	m.change(t, func(change *Change, after map[RowID]row.Row) {
+		w := m.store.NewWorkspace(table)
+		put := func(id RowID, r row.Row) {
+			check(t, w.Put(id, len(after[id]), r))
+			if after[id] = r; r == nil {
 				delete(after, id)
-				check(t, to.Put(id, m.rows[id], nil))
-			case 1:
-				after[id] = anyRows.Draw(t, "row")
-				check(t, to.Put(id, m.rows[id], after[id]))
 			}
 		}
+		for range rapid.IntRange(1, 12).Draw(t, "writes") {
+			ids := slices.SortedFunc(maps.Keys(after), RowID.compare)
+			switch edit := rapid.IntRange(0, 12).Draw(t, "edit"); {
+			case edit == 12:
+				if count := must(w.Clear()); count != int64(len(after)) {
+					t.Fatalf("cleared %d rows of %d", count, len(after))
+				}
+				clear(after)
+			case edit < 6 || len(ids) == 0:
+				cursor := must(w.Scan(nil))
+				id := must(cursor.NewID(hashes.Draw(t, "hash")))
+				if check(t, cursor.Close()); slices.ContainsFunc(ids, func(old RowID) bool { return old.Hash == id.Hash && old.Uniq >= id.Uniq }) {
+					t.Fatalf("NewID gave %v, after %v", id, ids)
+				}
+				put(id, anyRows.Draw(t, "row"))
+			case edit < 9:
+				put(rapid.SampledFrom(ids).Draw(t, "deleted"), nil)
+			default:
+				put(rapid.SampledFrom(ids).Draw(t, "updated"), bytes.Repeat(anyRows.Draw(t, "row"), 4))
+			}
+			checkRows(t, w.Scan, must(w.Stats()), after)
+		}
+		check(t, w.AddTo(change))
+		check(t, w.Close())
 	})
 }
 
 func (m *machine) check(t *rapid.T) {
+	scan := func(hash *catalog.RowHash) (*Cursor, error) { return m.store.Scan(table, hash) }
+	checkRows(t, scan, must(m.store.Stats(table)), m.rows)
+}
+
+func checkRows(t *rapid.T, scan func(*catalog.RowHash) (*Cursor, error), got Stats, rows map[RowID]row.Row) {
 	var stats Stats
-	for _, r := range m.rows {
+	for _, r := range rows {
 		stats = Stats{stats.Rows + 1, stats.Bytes + int64(len(r))}
 	}
-	if got := must(m.store.Stats(table)); got != stats {
+	if got != stats {
 		t.Fatalf("stats are %v, want %v", got, stats)
 	}
 	for _, hash := range []*catalog.RowHash{nil, new(hashes.Draw(t, "sought"))} {
-		want := slices.SortedFunc(maps.Keys(m.rows), RowID.compare)
+		want := slices.SortedFunc(maps.Keys(rows), RowID.compare)
 		want = slices.DeleteFunc(want, func(id RowID) bool { return hash != nil && id.Hash != *hash })
 		var got []RowID
-		cursor := must(m.store.Scan(table, hash))
+		cursor := must(scan(hash))
 		check(t, row.Each(cursor, func(r row.Row) error {
-			if got = append(got, cursor.ID()); !bytes.Equal(r, m.rows[cursor.ID()]) {
+			if got = append(got, cursor.ID()); !bytes.Equal(r, rows[cursor.ID()]) {
 				return fmt.Errorf("row %v is wrong", cursor.ID())
 			}
 			return nil
@@ -178,7 +187,7 @@ func TestStoreAgreesWithAMap(t *testing.T) {
 		m.store = must(openOn(m.fs))
 		defer func() { m.store.Close() }()
 		for range 8 {
-			rapid.SampledFrom([]func(*rapid.T){m.load, m.insert, m.edit}).Draw(t, "change")(t)
+			rapid.SampledFrom([]func(*rapid.T){m.load, m.transact, m.transact}).Draw(t, "change")(t)
 			if rapid.IntRange(0, 4).Draw(t, "power") == 0 {
 				m.txns++
 				m.losePower(t)
@@ -187,7 +196,7 @@ func TestStoreAgreesWithAMap(t *testing.T) {
 		}
 		check(t, m.store.Drop(context.Background(), table))
 		clear(m.rows)
-		if m.check(t); len(must(m.store.Copies())) > 0 {
+		if m.check(t); len(must(m.store.Slices())) > 0 {
 			t.Fatalf("the dropped table is still listed")
 		}
 	})

@@ -16,17 +16,14 @@ import (
 	"github.com/vmihailenco/msgpack/v5"
 
 	"ampsim/bynet"
+	"ampsim/internal/event"
 )
 
 // Member is one run of a node's process.
 type Member struct {
 	Name    string `msgpack:"name"`
 	Address string `msgpack:"address"`
-	PID     int    `msgpack:"pid"`
-	// Boot is when the process started, so a fast restart is seen.
-	Boot int64 `msgpack:"boot"`
-	// Disk names an AMP's folder, so an AMP that comes back empty is seen.
-	Disk string `msgpack:"disk"`
+	Boot    int64  `msgpack:"boot"`
 }
 
 // id tells apart the runs of one node: memberlist refuses a known name at a new address.
@@ -38,43 +35,53 @@ type Endpoint struct {
 	Listener net.Listener
 	// Advertise is the address at which others reach Listener.
 	Advertise string
-	// Seeds returns the addresses of nodes to join. It is asked again every second.
+	// Seeds returns the addresses of nodes to join. It is asked again and again.
 	Seeds func() []string
+	// Observe hears of the node's events.
+	Observe event.Observer
+	// Control, unless nil, carries out bynet.Control.
+	Control func(bynet.Action) error
 }
 
 // Group is this node's view of the membership.
 type Group struct {
 	// Changed receives a value after members come or go.
 	Changed chan struct{}
+	Self    Member
 
 	endpoint  Endpoint
-	self      Member
 	transport *transport
 
 	mu      sync.Mutex
 	members map[string]Member
+	// latest holds each node's last run by its name, even after it has left.
+	latest map[string]Member
 }
 
 // New returns a group with no members yet.
-func New(endpoint Endpoint, self Member) *Group {
-	self.Address = endpoint.Advertise
-	g := &Group{Changed: make(chan struct{}, 1), endpoint: endpoint, self: self, members: map[string]Member{}}
+func New(endpoint Endpoint, name string) *Group {
+	g := &Group{
+		Changed: make(chan struct{}, 1), Self: Member{name, endpoint.Advertise, time.Now().UnixNano()},
+		endpoint: endpoint, members: map[string]Member{}, latest: map[string]Member{},
+	}
 	g.transport = newTransport(endpoint.Network, g.addressOf)
 	return g
 }
 
-// Serve answers the given channels on the node's port, and gossips there, until ctx ends.
-func (g *Group) Serve(ctx context.Context, channels bynet.Channels) error {
-	meta, err := msgpack.Marshal(g.self)
+// Serve answers the given channels on the node's port until ctx ends. It also gossips, relays and
+// answers probes there; describe gives the part of an identity that depends on the node's folder.
+func (g *Group) Serve(ctx context.Context, describe func() bynet.Identity, channels bynet.Channels) error {
+	meta, err := msgpack.Marshal(g.Self)
 	if err != nil {
 		return err
 	}
 	config := memberlist.DefaultLANConfig()
-	config.Name = g.self.id()
+	config.Name = g.Self.id()
 	config.Transport = g.transport
 	config.Delegate = metadata(meta)
 	config.Events = events{g}
 	config.EnableCompression = false
+	config.GossipInterval = 50 * time.Millisecond
 	config.DisableTcpPings = true // packets already go over TCP
 	config.Logger = slog.NewLogLogger(slog.Default().Handler(), slog.LevelDebug)
 	list, err := memberlist.Create(config)
@@ -85,8 +92,15 @@ func (g *Group) Serve(ctx context.Context, channels bynet.Channels) error {
 	go g.keepJoining(ctx, list)
 	channels[bynet.GossipPackets] = g.transport.readPackets
 	channels[bynet.GossipStreams] = g.transport.streams.Take
+	channels[bynet.Relay] = func(conn net.Conn) {
+		g.endpoint.Network.Carry(ctx, conn, func(name string) string { return g.Find(name).Address })
+	}
+	probes := g.probes(describe)
+	channels[bynet.Probe] = func(conn net.Conn) { probes.Answer(ctx, conn) }
 	return g.endpoint.Network.Serve(ctx, g.endpoint.Listener, channels)
 }
+
+const joinInterval = 250 * time.Millisecond
 
 // keepJoining joins each seed that is not a member, since memberlist forgets the dead.
 func (g *Group) keepJoining(ctx context.Context, list *memberlist.Memberlist) {
@@ -102,21 +116,16 @@ func (g *Group) keepJoining(ctx context.Context, list *memberlist.Memberlist) {
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(time.Second):
+		case <-time.After(joinInterval):
 		}
 	}
 }
 
 // Find returns the latest known run of a node, or the zero Member.
-func (g *Group) Find(name string) (latest Member) {
+func (g *Group) Find(name string) Member {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	for _, m := range g.members {
-		if m.Name == name && m.Boot > latest.Boot {
-			latest = m
-		}
-	}
-	return latest
+	return g.latest[name]
 }
 
 func (g *Group) addressOf(id string) string {
@@ -132,12 +141,32 @@ func (e events) NotifyUpdate(*memberlist.Node) {}
 func (e events) NotifyJoin(node *memberlist.Node) {
 	var m Member
 	if msgpack.Unmarshal(node.Meta, &m) == nil {
-		e.change(func() { e.members[node.Name] = m })
+		e.change(func() {
+			e.members[node.Name] = m
+			e.elect(m.Name)
+		})
 	}
 }
 
 func (e events) NotifyLeave(node *memberlist.Node) {
-	e.change(func() { delete(e.members, node.Name) })
+	e.change(func() {
+		name := e.members[node.Name].Name
+		delete(e.members, node.Name)
+		e.elect(name)
+	})
+}
+
+// elect takes a node's newest run among the members, so that a clock set back costs only a delay.
+func (e events) elect(name string) {
+	var newest Member
+	for _, m := range e.members {
+		if m.Name == name && m.Boot > newest.Boot {
+			newest = m
+		}
+	}
+	if newest.Boot != 0 {
+		e.latest[name] = newest
+	}
 }
 
 func (e events) change(apply func()) {

@@ -26,7 +26,7 @@ func (s *settings) coordinatorCommand() *cobra.Command {
 			ctx := untilSignalled()
 			return s.runNode(local.Coordinator, func(dir string, endpoint gossip.Endpoint) error {
 				return coordinator.Run(ctx, coordinator.Config{
-					Name: local.Coordinator, FS: vfs.Default, Dir: dir, Endpoint: endpoint, AMPs: s.amps,
+					Name: local.Coordinator, FS: vfs.Default, Dir: dir, Endpoint: endpoint, Coordinators: 1, AMPs: s.amps,
 					Site: coordinator.Site{
 						Strict: s.strict, CenturyBreak: s.centuryBreak, Latin: s.latin, Fallback: s.defaultFallback, LoadSlots: s.loadSlots,
 					},

@@ -1,6 +1,7 @@
 package consensus
 
 import (
+	"crypto/rand"
 	"encoding/binary"
 	"errors"
 
@@ -30,13 +31,21 @@ type storedLog struct {
 
 func logKey(index uint64) []byte { return binary.BigEndian.AppendUint64([]byte(logPrefix), index) }
 
-// found does what raft.BootstrapCluster does, which refuses to finish its own half-done work.
-func (s logStore) found(founder raft.Server) error {
-	if err := s.SetUint64([]byte("CurrentTerm"), 1); err != nil {
-		return err
+// prepare returns the id of the store's disk, which a new store is given.
+func (s logStore) prepare() (string, error) {
+	const diskKey, termKey = "Disk", "CurrentTerm"
+	disk, err := s.Get([]byte(diskKey))
+	if err == nil && disk == nil {
+		disk = []byte(rand.Text())
+		err = s.Set([]byte(diskKey), disk)
 	}
-	members := raft.EncodeConfiguration(raft.Configuration{Servers: []raft.Server{founder}})
-	return s.StoreLog(&raft.Log{Index: 1, Term: 1, Type: raft.LogConfiguration, Data: members})
+	last, lastErr := s.LastIndex()
+	term, termErr := s.GetUint64([]byte(termKey))
+	if err = errors.Join(err, lastErr, termErr); err == nil && term == 1 && last == 0 {
+		// A founding was cut short between its two writes, and Raft would refuse to do it again.
+		err = s.SetUint64([]byte(termKey), 0)
+	}
+	return string(disk), err
 }
 
 func (s logStore) FirstIndex() (uint64, error) { return s.edge((*pebble.Iterator).First) }

@@ -29,22 +29,26 @@ const (
 
 // Config says where a replica lives. Raft knows nodes by name, so that addresses may change.
 type Config struct {
-	Name  string
-	FS    vfs.FS
-	Dir   string
-	Inbox *bynet.Inbox
-	Dial  func(ctx context.Context, name string) (net.Conn, error)
+	Name string
+	FS   vfs.FS
+	Dir  string
+	Dial func(ctx context.Context, name string) (net.Conn, error)
+	// Silence is how long another replica may take to answer.
+	Silence time.Duration
 }
 
 // Replica is one coordinator's copy of the state.
 type Replica struct {
+	Self Member
+
 	raft    *raft.Raft
 	db      *pebble.DB
 	machine *machine
+	streams *streamLayer
 	leading chan bool
 }
 
-// Open opens a replica. An empty folder founds a Raft group of one.
+// Open opens a replica. One with an empty folder waits to Found a group, or to be added to one.
 func Open(c Config) (*Replica, error) {
 	db, err := kv.Open(c.Dir, &pebble.Options{FS: c.FS, CacheSize: 1 << 20, MemTableSize: 1 << 20})
 	if err != nil {
@@ -58,33 +62,49 @@ func Open(c Config) (*Replica, error) {
 }
 
 func (r *Replica) start(c Config) error {
-	config := raft.DefaultConfig()
-	config.LocalID = raft.ServerID(c.Name)
-	config.ElectionTimeout, config.LeaderLeaseTimeout, config.HeartbeatTimeout = electionTimeout+1, electionTimeout, electionTimeout+1
-	config.SnapshotThreshold, config.TrailingLogs, config.SnapshotInterval = snapshotEvery, snapshotEvery, time.Second
-	config.NotifyCh = r.leading
-	config.LogOutput, config.LogLevel = slog.NewLogLogger(slog.Default().Handler(), slog.LevelError).Writer(), "ERROR"
-	transport := raft.NewNetworkTransport(streamLayer{c.Inbox, c}, 2, commitTimeout, config.LogOutput)
-	logs, snapshots := logStore{r.db}, snapshotStore{r.db}
-	// The first entry is written last, so a founding that a crash cut short is simply done again.
-	last, err := logs.LastIndex()
-	if err == nil && last == 0 {
-		err = logs.found(raft.Server{ID: config.LocalID, Address: raft.ServerAddress(c.Name)})
-	}
+	logs := logStore{r.db}
+	disk, err := logs.prepare()
 	if err != nil {
 		return err
 	}
-	if r.raft, err = raft.NewRaft(config, r.machine, logs, logs, snapshots, transport); err != nil {
+	r.Self = Member{c.Name, disk}
+	r.streams = newStreamLayer(r.Self, c.Dial)
+	config := raft.DefaultConfig()
+	config.LocalID = r.Self.server().ID
+	config.ElectionTimeout, config.LeaderLeaseTimeout, config.HeartbeatTimeout = electionTimeout+1, electionTimeout, electionTimeout+1
+	config.SnapshotThreshold, config.TrailingLogs, config.SnapshotInterval = snapshotEvery, snapshotEvery, time.Second
+	config.NotifyCh = r.leading
+	config.LogOutput, config.LogLevel = slog.NewLogLogger(slog.Default().Handler(), slog.LevelDebug).Writer(), "WARN"
+	transport := raft.NewNetworkTransport(r.streams, 2, c.Silence, config.LogOutput)
+	if r.raft, err = raft.NewRaft(config, r.machine, logs, logs, snapshotStore{r.db}, transport); err != nil || !r.Joined() {
 		return err
 	}
-	// Lowering the timeout makes a lone voter stand at once, and not after a pause.
+	return r.stand()
+}
+
+// stand lowers the heartbeat timeout, which makes a follower with no leader stand at once.
+func (r *Replica) stand() error {
 	quicker := r.raft.ReloadableConfig()
 	quicker.HeartbeatTimeout = electionTimeout
 	return r.raft.ReloadConfig(quicker)
 }
 
+// Take serves a connection from another replica.
+func (r *Replica) Take(conn net.Conn) { r.streams.take(conn) }
+
 // Close stops the replica.
-func (r *Replica) Close() error { return errors.Join(r.raft.Shutdown().Error(), r.db.Close()) }
+func (r *Replica) Close() error {
+	return errors.Join(r.streams.Close(), r.raft.Shutdown().Error(), r.db.Close())
+}
+
+// Leader returns the name of the leader, if this replica knows of one.
+func (r *Replica) Leader() string {
+	_, id := r.raft.LeaderWithID()
+	return memberOf(string(id)).Name
+}
+
+// Confirm fails unless this replica still leads, so that what it goes on to read is not out of date.
+func (r *Replica) Confirm() error { return await(r.raft.VerifyLeader().Error) }
 
 // State returns the state as of the last entry applied.
 func (r *Replica) State() *state.State { return r.machine.state.Load() }
@@ -118,35 +138,26 @@ func (r *Replica) Commit(epoch bynet.Epoch, change *state.State) error {
 		return err
 	}
 	future := r.raft.Apply(command, commitTimeout)
-	done := make(chan error, 1)
-	go func() {
+	return await(func() error {
 		err := future.Error()
 		if err == nil {
 			err, _ = future.Response().(error)
 		}
-		done <- err
-	}()
+		return err
+	})
+}
+
+// await puts a deadline on one of Raft's futures, which have none.
+func await(result func() error) (err error) {
+	done := make(chan error, 1)
+	go func() { done <- result() }()
 	select {
 	case err = <-done:
 	case <-time.After(commitTimeout):
 		err = context.DeadlineExceeded
 	}
 	if err != nil {
-		return dberr.New(dberr.Unavailable, "The coordinator could not commit: %v.", err)
+		return dberr.New(dberr.Unavailable, "The coordinators could not agree: %v.", err)
 	}
 	return nil
-}
-
-// streamLayer gives Raft its channel of the node's port.
-type streamLayer struct {
-	*bynet.Inbox
-	config Config
-}
-
-func (s streamLayer) Addr() net.Addr { return &net.UnixAddr{Net: "bynet", Name: s.config.Name} }
-
-func (s streamLayer) Dial(name raft.ServerAddress, timeout time.Duration) (net.Conn, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), timeout)
-	defer cancel()
-	return s.config.Dial(ctx, string(name))
 }

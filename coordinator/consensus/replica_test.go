@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 
@@ -14,11 +15,16 @@ import (
 
 // asLeader opens a replica on fs and runs work once it leads. It returns fs as a power loss then leaves it.
 func asLeader(t *testing.T, fs *vfs.MemFS, work func(*Replica)) (after *vfs.MemFS) {
-	r, err := Open(Config{Name: "pe0", FS: fs, Dir: "/raft", Inbox: bynet.NewInbox()})
+	r, err := Open(Config{Name: "pe0", FS: fs, Dir: "/raft", Silence: time.Second})
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer r.Close()
+	if !r.Joined() {
+		if err := r.Found([]Member{r.Self}); err != nil {
+			t.Fatal(err)
+		}
+	}
 	ctx, stop := context.WithCancel(t.Context())
 	r.Lead(ctx, func(context.Context) {
 		defer stop()

@@ -1,8 +1,11 @@
 package state
 
 import (
+	"slices"
+
 	"ampsim/bynet"
 	"ampsim/internal/catalog"
+	"ampsim/internal/event"
 	"ampsim/internal/ledger"
 )
 
@@ -13,6 +16,34 @@ type Draft struct {
 	Change *State
 	// Freed is what the AMPs can delete once the change is made.
 	Freed bynet.ReleaseStep
+	// News is what to announce once the change is made.
+	News []event.Event
+}
+
+// Absorb adds a change that was drafted on this draft's State.
+func (d *Draft) Absorb(next *Draft) {
+	if next.Change != nil {
+		d.write(*next.Change)
+	}
+}
+
+// Announce adds to the news.
+func (d *Draft) Announce(e event.Event) { d.News = append(d.News, e) }
+
+// EditAMP changes an AMP's record.
+func (d *Draft) EditAMP(amp int, edit func(*AMP)) {
+	c := *d.Cluster
+	c.AMPs = slices.Clone(c.AMPs)
+	edit(&c.AMPs[amp])
+	d.PutCluster(c)
+}
+
+// Free lets go of the rows that are stored under an id.
+func (d *Draft) Free(id catalog.TableID) {
+	if d.Placements[id] != nil {
+		d.Freed.Tables = append(d.Freed.Tables, id)
+		d.write(State{Placements: map[catalog.TableID]*Placement{id: nil}})
+	}
 }
 
 func (d *Draft) write(change State) {
@@ -25,6 +56,7 @@ func (d *Draft) write(change State) {
 	record(&d.Change.Databases, change.Databases)
 	record(&d.Change.Tables, change.Tables)
 	record(&d.Change.Jobs, change.Jobs)
+	record(&d.Change.Placements, change.Placements)
 	record(&d.Change.Verdicts, change.Verdicts)
 	record(&d.Change.Outcomes, change.Outcomes)
 	d.State = d.With(&change)
@@ -67,9 +99,8 @@ func (d *Draft) PutTable(t Table) {
 
 // DropTable deletes a table, and its rejects.
 func (d *Draft) DropTable(t *Table) {
-	d.Freed.Tables = append(d.Freed.Tables, t.Definition.ID)
-	if t.Rejects != nil {
-		d.Freed.Tables = append(d.Freed.Tables, t.Rejects.ID)
+	if d.Free(t.Definition.ID); t.Rejects != nil {
+		d.Free(t.Rejects.ID)
 	}
 	d.write(State{Tables: map[string]*Table{t.Definition.Name.Key(): nil}})
 }

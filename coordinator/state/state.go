@@ -16,9 +16,10 @@ import (
 type State struct {
 	Cluster *Cluster `msgpack:"cluster,omitempty"`
 	// Databases is keyed by catalog.Fold of the name, and Tables by Name.Key.
-	Databases map[string]*catalog.Database `msgpack:"databases,omitempty"`
-	Tables    map[string]*Table            `msgpack:"tables,omitempty"`
-	Jobs      map[ledger.JobID]*Job        `msgpack:"jobs,omitempty"`
+	Databases  map[string]*catalog.Database   `msgpack:"databases,omitempty"`
+	Tables     map[string]*Table              `msgpack:"tables,omitempty"`
+	Jobs       map[ledger.JobID]*Job          `msgpack:"jobs,omitempty"`
+	Placements map[catalog.TableID]*Placement `msgpack:"placements,omitempty"`
 	// Verdicts holds the committed changes that some AMP may not have published, keyed by their String.
 	Verdicts map[string]*bynet.Txn        `msgpack:"verdicts,omitempty"`
 	Outcomes map[bynet.SessionID]*Outcome `msgpack:"outcomes,omitempty"`
@@ -29,10 +30,16 @@ type Cluster struct {
 	ID      string          `msgpack:"id"`
 	Epoch   bynet.Epoch     `msgpack:"epoch"`
 	HashMap catalog.HashMap `msgpack:"hash_map"`
-	// Disks holds the disk id that each AMP first came with.
-	Disks []string `msgpack:"disks"`
+	AMPs    []AMP           `msgpack:"amps"`
 	// LastID is the last number given to a table, a job or an attempt.
 	LastID uint64 `msgpack:"last_id"`
+}
+
+// AMP is what the cluster remembers of one.
+type AMP struct {
+	// Disk names the folder that holds its rows.
+	Disk    string `msgpack:"disk"`
+	Offline bool   `msgpack:"offline,omitempty"`
 }
 
 // Table is a table's definition and its ties to loads.
@@ -62,12 +69,13 @@ type Outcome struct {
 // With returns the state after a change.
 func (s *State) With(change *State) *State {
 	next := &State{
-		Cluster:   s.Cluster,
-		Databases: merge(s.Databases, change.Databases),
-		Tables:    merge(s.Tables, change.Tables),
-		Jobs:      merge(s.Jobs, change.Jobs),
-		Verdicts:  merge(s.Verdicts, change.Verdicts),
-		Outcomes:  merge(s.Outcomes, change.Outcomes),
+		Cluster:    s.Cluster,
+		Databases:  merge(s.Databases, change.Databases),
+		Tables:     merge(s.Tables, change.Tables),
+		Jobs:       merge(s.Jobs, change.Jobs),
+		Placements: merge(s.Placements, change.Placements),
+		Verdicts:   merge(s.Verdicts, change.Verdicts),
+		Outcomes:   merge(s.Outcomes, change.Outcomes),
 	}
 	if change.Cluster != nil {
 		next.Cluster = change.Cluster
@@ -117,17 +125,6 @@ func (s *State) TablesIn(database string) (ids []catalog.TableID) {
 	for _, t := range s.Tables {
 		if catalog.Fold(t.Definition.Name.Database) == database {
 			ids = append(ids, t.Definition.ID)
-		}
-	}
-	return ids
-}
-
-// StoredTables lists the ids under which the AMPs may hold rows.
-func (s *State) StoredTables() (ids []catalog.TableID) {
-	for _, t := range s.Tables {
-		ids = append(ids, t.Definition.ID)
-		if t.Rejects != nil {
-			ids = append(ids, t.Rejects.ID)
 		}
 	}
 	return ids

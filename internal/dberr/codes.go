@@ -61,6 +61,14 @@ const (
 	DDLNotLast         Code = 3932
 )
 
+// Errors in transactions.
+const (
+	Deadlock      Code = 2631
+	RolledBack    Code = 2828
+	NoTransaction Code = 3510
+	UserAbort     Code = 3514
+)
+
 // Errors in loads.
 const (
 	RestartInconsistent Code = 2554
@@ -87,6 +95,14 @@ const (
 	LimitExceeded Code = 20006
 	// MalformedRecord means that a record does not fit its layout.
 	MalformedRecord Code = 20007
+	// AMPOffline means that an operator has taken out an AMP that holds the only copy of a row.
+	AMPOffline Code = 20008
+	// Corrupt means that stored bytes fail their checksum.
+	Corrupt Code = 20009
+	// Damaged means that some of a table's rows were lost with an AMP's disk.
+	Damaged Code = 20010
+	// SpoolLost means that a load lost the only copy of some records, and is back at its first.
+	SpoolLost Code = 20011
 	// Unreadable means that a client cannot open or read a file, a pipe or a program's output.
 	Unreadable Code = 20020
 )

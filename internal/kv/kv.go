@@ -20,6 +20,16 @@ func Open(dir string, options *pebble.Options) (*pebble.DB, error) {
 	// Named, because upgrades are one-way and FormatNewest moves with the library.
 	options.FormatMajorVersion = pebble.FormatValueSeparation
 	options.Logger = logger{}
+	options.EventListener = &pebble.EventListener{
+		// The reader gets the error, and another copy may be whole.
+		DataCorruption: func(info pebble.DataCorruptionInfo) { slog.Error("stored bytes are corrupt", "file", info.Path) },
+		// Pebble retries a failed flush without a pause, while writers hang.
+		BackgroundError: func(err error) {
+			if !pebble.IsCorruptionError(err) && !errors.Is(err, pebble.ErrCancelledCompaction) && !errors.Is(err, pebble.ErrClosed) {
+				logger{}.Fatalf("the disk has failed: %v", err)
+			}
+		},
+	}
 	db, err := pebble.Open(dir, options)
 	if err != nil {
 		return nil, fmt.Errorf("opening %s: %w", dir, err)

@@ -5,6 +5,7 @@ package ledger
 import (
 	"slices"
 
+	"ampsim/internal/catalog"
 	"ampsim/internal/record"
 )
 
@@ -118,6 +119,20 @@ type Segment struct {
 	Tally   Tally    `msgpack:"tally"`
 	// RowBytes is the space that its rows will take in the table.
 	RowBytes int64 `msgpack:"row_bytes"`
+}
+
+// Spool is one copy of the checkpointed records of one slice, oldest first.
+type Spool struct {
+	Copy     catalog.Copy `msgpack:"copy"`
+	Segments []Segment    `msgpack:"segments"`
+}
+
+// Tally adds up the segments.
+func (s Spool) Tally() (sum Tally) {
+	for _, segment := range s.Segments {
+		sum = sum.Plus(segment.Tally)
+	}
+	return sum
 }
 
 // Totals says where application put the records.

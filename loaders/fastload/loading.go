@@ -78,7 +78,7 @@ func (c insert) run(ctx context.Context, in *interpreter) error {
 	}
 	progress := newProgress(in, stream.Size)
 	err = in.job.Load(ctx, load.Input{
-		Name: stream.Path, Reader: stream.Reader, Layout: layout, Insert: c.text,
+		Name: stream.Path, Reader: stream.Reader, Reopen: stream.Reopen, Layout: layout, Insert: c.text,
 		First: in.records.first, Last: in.records.last, Sessions: in.sessionCount(),
 		Checkpoint: in.begun.checkpoint, ErrorLimit: in.errorLimit.rows,
 		SkipMalformed: in.recordFormat().noStop, Watch: progress.watch(),

@@ -22,6 +22,8 @@ type Stream struct {
 	// Size is 0 when it is not known.
 	Size   int64
 	Reader io.ReadCloser
+	// Reopen reads it again from its start. It is nil for a pipe or a program.
+	Reopen func() (io.ReadCloser, error)
 }
 
 // Open opens the file or pipe that a script names. For a named pipe it waits for a writer.
@@ -42,7 +44,11 @@ func (s Site) Open(ctx context.Context, name string) (Stream, error) {
 	case err != nil:
 		return Stream{}, unreadable(path, err)
 	case info.Mode().IsRegular():
-		return Stream{Path: path, Size: info.Size(), Reader: regularFile{file, ctx}}, nil
+		reopen := func() (io.ReadCloser, error) {
+			again, err := s.Open(ctx, name)
+			return again.Reader, err
+		}
+		return Stream{Path: path, Size: info.Size(), Reader: regularFile{file, ctx}, Reopen: reopen}, nil
 	}
 	return Stream{Path: path, Reader: pipe{file, ctx}}, nil
 }

@@ -35,7 +35,7 @@ func newAcquisition(job *Job, in Input, index int, start ledger.Source) *acquisi
 func (a *acquisition) run(ctx context.Context, feed *feed) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	request := bynet.AcquireRequest{Job: a.job.id, Insert: a.input.Insert, Layout: a.input.Layout, Source: a.index, Start: a.start}
+	request := bynet.AcquireRequest{Job: a.job.ref, Insert: a.input.Insert, Layout: a.input.Layout, Source: a.index, Start: a.start}
 	for fed := false; ; {
 		route, err := session.Try(ctx, a.job.session, bynet.Acquire, request)
 		if err == nil {

@@ -90,8 +90,9 @@ func (a *attempt) send(ctx context.Context) (*ending, error) {
 	sending, stop := context.WithCancel(ctx)
 	defer stop()
 	work, deliveries := make(chan *train), make(chan delivery, a.input.Sessions)
-	for amp := range a.input.Sessions {
-		sessions.Go(func() { a.serveSession(sending, amp, work, deliveries) })
+	for _, door := range a.route.AMPs[:min(a.input.Sessions, len(a.route.AMPs))] {
+		peer := a.job.session.Reach(door)
+		sessions.Go(func() { a.serveSession(sending, door.Name, peer, work, deliveries) })
 	}
 	quiet := time.NewTimer(quietInterval)
 	defer quiet.Stop()
@@ -142,8 +143,7 @@ func (a *attempt) send(ctx context.Context) (*ending, error) {
 }
 
 // serveSession is one session: it sends whichever train is next to its AMP.
-func (a *attempt) serveSession(ctx context.Context, amp int, work <-chan *train, deliveries chan<- delivery) {
-	peer := &bynet.Peer{Network: a.job.session.Network(), Address: a.route.AMPs[amp]}
+func (a *attempt) serveSession(ctx context.Context, amp string, peer *bynet.Peer, work <-chan *train, deliveries chan<- delivery) {
 	defer peer.Close()
 	for {
 		var d delivery
@@ -157,7 +157,7 @@ func (a *attempt) serveSession(ctx context.Context, amp int, work <-chan *train,
 			SkipMalformed: a.input.SkipMalformed, ListMalformed: a.input.Watch.Skipped != nil,
 		})
 		if bynet.IsLinkError(d.err) {
-			d.err = dberr.New(dberr.Unavailable, "%s does not answer.", bynet.AMPName(amp))
+			d.err = dberr.New(dberr.Unavailable, "%s does not answer.", amp)
 		}
 		select {
 		case deliveries <- d:
@@ -209,7 +209,7 @@ func (a *attempt) checkpoint(ctx context.Context, progress ledger.Progress, show
 	a.checkpointing = done
 	go func() {
 		_, err := session.Try(ctx, a.job.session, bynet.Checkpoint, bynet.CheckpointRequest{
-			Job: a.job.id, Attempt: a.route.Attempt, Progress: progress, Show: show,
+			Job: a.job.ref, Attempt: a.route.Attempt, Progress: progress, Show: show,
 		})
 		done <- checkpointResult{progress, err}
 	}()

@@ -15,6 +15,8 @@ import (
 type Input struct {
 	Name   string
 	Reader io.Reader
+	// Reopen reads the input again from its start. It is nil for a pipe.
+	Reopen func() (io.ReadCloser, error)
 	Layout record.Layout
 	// Insert is the SQL that puts the layout's fields in the table's columns.
 	Insert string
@@ -63,6 +65,17 @@ func (e *LimitError) Error() string {
 // Load runs the acquisition of one input. When it returns nil, every record is durable.
 // After an error the job is paused at its last checkpoint.
 func (j *Job) Load(ctx context.Context, in Input) error {
+	j.inputs = append(j.inputs, in)
+	load := func() error { return j.load(ctx, in) }
+	return j.persist(ctx, func() error {
+		// Only the first time: sending all the inputs again includes this one.
+		step := load
+		load = func() error { return nil }
+		return step()
+	})
+}
+
+func (j *Job) load(ctx context.Context, in Input) error {
 	if err := in.Layout.Validate(); err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ package load
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"ampsim/bynet"
@@ -42,10 +43,13 @@ type Job struct {
 	Progress ledger.Progress
 
 	session *session.Session
-	id      ledger.JobID
+	request bynet.BeginLoadRequest
+	ref     bynet.JobRef
 	phase   ledger.Phase
 	// next is the index of the source that the next Input is, or resumes.
 	next int
+	// inputs holds those of this client, in case they must be sent again.
+	inputs []Input
 }
 
 const slotPoll = 50 * time.Millisecond
@@ -67,8 +71,8 @@ func Begin(ctx context.Context, s *session.Session, spec Spec) (*Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.Notify(state.Notices...)
-	job := &Job{Table: &state.Table, Progress: state.Progress, session: s, id: state.Job, phase: state.Phase, next: state.Staged}
+	job := &Job{session: s, request: request}
+	job.adopt(state)
 	if state.Inherited {
 		job.Start = Restarted
 		if state.Phase == ledger.Acquisition && state.Staged > 0 && state.Staged == len(state.Progress.Sources) {
@@ -76,6 +80,43 @@ func Begin(ctx context.Context, s *session.Session, spec Spec) (*Job, error) {
 		}
 	}
 	return job, nil
+}
+
+func (j *Job) adopt(state bynet.LoadState) {
+	j.session.Notify(state.Notices...)
+	j.Table, j.Progress, j.ref, j.phase, j.next = &state.Table, state.Progress, state.Job, state.Phase, state.Staged
+}
+
+// persist runs step. Each time that the job loses a spool, it first sends its inputs again from the start.
+func (j *Job) persist(ctx context.Context, step func() error) error {
+	err := step()
+	for dberr.CodeOf(err) == dberr.SpoolLost && len(j.inputs) > 0 && !slices.ContainsFunc(j.inputs, func(in Input) bool { return in.Reopen == nil }) {
+		if err = j.resend(ctx); err == nil {
+			err = step()
+		}
+	}
+	return err
+}
+
+func (j *Job) resend(ctx context.Context) error {
+	state, err := session.Call(ctx, j.session, bynet.BeginLoad, j.request)
+	if err != nil {
+		return err
+	}
+	j.adopt(state)
+	j.session.Notify("An AMP has lost the only copy of some records, so the load starts again from its first.")
+	for _, in := range j.inputs {
+		reader, err := in.Reopen()
+		if err != nil {
+			return err
+		}
+		in.Reader = reader
+		err = j.load(ctx, in)
+		if reader.Close(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Unfinished returns the input, if any, that was interrupted and that no Load has since completed.
@@ -93,18 +134,24 @@ func (j *Job) Pause(ctx context.Context) error {
 	if _, unfinished := j.Unfinished(); unfinished || j.phase != ledger.Acquisition {
 		return nil
 	}
-	_, err := session.Call(ctx, j.session, bynet.PauseLoad, j.id)
-	return err
+	return j.persist(ctx, func() error {
+		_, err := session.Call(ctx, j.session, bynet.PauseLoad, j.ref)
+		return err
+	})
 }
 
 // End runs the application phase, after which the rows are durable and visible.
-func (j *Job) End(ctx context.Context) (ledger.Totals, error) {
-	return session.Call(ctx, j.session, bynet.EndLoad, j.id)
+func (j *Job) End(ctx context.Context) (totals ledger.Totals, err error) {
+	err = j.persist(ctx, func() (err error) {
+		totals, err = session.Call(ctx, j.session, bynet.EndLoad, j.ref)
+		return err
+	})
+	return totals, err
 }
 
 // Forget is called once End's totals have been reported. Until then a rerun reports them again and
 // loads nothing; afterwards it is a new job.
 func (j *Job) Forget(ctx context.Context) error {
-	_, err := session.Call(ctx, j.session, bynet.ForgetLoad, j.id)
+	_, err := session.Call(ctx, j.session, bynet.ForgetLoad, j.ref.ID)
 	return err
 }

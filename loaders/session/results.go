@@ -21,9 +21,11 @@ type Sink interface {
 }
 
 // Execute runs one statement exactly once, and counts the rows that it returned or changed.
-// sink may be nil for a statement that is not a query.
+// sink may be nil for a statement that is not a query. After any error but dberr.GaveUp, or that of
+// ctx, the statement had no effect, and the transaction that it was in has been rolled back.
 func (s *Session) Execute(ctx context.Context, sql string, sink Sink) (count int64, err error) {
 	s.sequence++
+	var inTransaction bool
 	var columns []bynet.Column
 	announce := func() (err error) {
 		if columns != nil {
@@ -31,7 +33,7 @@ func (s *Session) Execute(ctx context.Context, sql string, sink Sink) (count int
 		}
 		return err
 	}
-	err = stream(ctx, s, bynet.Execute, bynet.Statement{Sequence: s.sequence, SQL: sql}, func(part bynet.ResultPart) (bool, error) {
+	err = stream(ctx, s, bynet.Execute, bynet.Statement{Sequence: s.sequence, SQL: sql, InTransaction: s.inTransaction}, func(part bynet.ResultPart) (bool, error) {
 		if part.Columns != nil {
 			columns = part.Columns
 			return false, nil
@@ -43,11 +45,18 @@ func (s *Session) Execute(ctx context.Context, sql string, sink Sink) (count int
 			s.logon.Database = part.Outcome.Database
 		}
 		s.Notify(part.Outcome.Notices...)
+		inTransaction = part.Outcome.InTransaction
 		return false, nil
 	})
 	if err != nil {
+		// Any failure ends a transaction. Where the client gave up, hanging up is what ends it.
+		if s.inTransaction {
+			s.hangUp()
+		}
+		s.inTransaction = false
 		return 0, err
 	}
+	s.inTransaction = inTransaction
 	return count, announce()
 }
 

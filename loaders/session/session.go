@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"crypto/rand"
+	"slices"
 
 	"ampsim/bynet"
 )
@@ -23,6 +24,9 @@ type Session struct {
 	amps     int
 	conn     *bynet.Conn
 	sequence uint64
+	// relay is the address that AMP sessions go through, if they cannot go straight.
+	relay         string
+	inTransaction bool
 }
 
 // Logon opens a session. notify receives one-line notices: what was made on the spot, or is being waited for.
@@ -42,8 +46,17 @@ func (s *Session) Database() string { return s.logon.Database }
 // AMPs returns the number of AMPs in the cluster.
 func (s *Session) AMPs() int { return s.amps }
 
-// Network returns what it takes to reach the AMPs.
-func (s *Session) Network() bynet.Network { return s.cluster.Network }
+// InTransaction reports whether the session is between BT and ET.
+func (s *Session) InTransaction() bool { return s.inTransaction }
+
+// Reach returns the way to an AMP.
+func (s *Session) Reach(door bynet.Door) *bynet.Peer {
+	peer := &bynet.Peer{Network: s.cluster.Network, Place: bynet.Place{Address: door.Address}}
+	if s.relay != "" {
+		peer.Place = bynet.Place{Address: s.relay, Relayed: door.Name}
+	}
+	return peer
+}
 
 // Notify passes notices on to the user.
 func (s *Session) Notify(notices ...string) {
@@ -61,30 +74,42 @@ func (s *Session) Logoff(ctx context.Context) {
 }
 
 func (s *Session) hangUp() {
-	s.conn.Close()
+	if s.conn != nil {
+		s.conn.Close()
+	}
 	s.conn = nil
 }
 
 // try runs a call once, logging on again first if the connection was lost.
 func (s *Session) try(ctx context.Context, call func() error) error {
 	if s.conn == nil {
-		conn, err := s.cluster.connect(ctx)
-		if err != nil {
+		if err := s.logOn(ctx); err != nil {
 			return err
 		}
-		reply, err := bynet.Logon.Call(ctx, conn, s.logon)
-		if err != nil {
-			conn.Close()
-			return err
-		}
-		s.conn, s.amps, s.logon.Database = conn, reply.AMPs, reply.Database
-		s.Notify(reply.Notices...)
 	}
 	err := call()
 	if bynet.IsLinkError(err) {
 		s.hangUp()
 	}
 	return err
+}
+
+func (s *Session) logOn(ctx context.Context) error {
+	e := s.cluster.connect(ctx)
+	var reply bynet.LogonReply
+	if e.err == nil {
+		reply, e.err = bynet.Logon.Call(ctx, e.conn, s.logon)
+	}
+	if e.err != nil {
+		e.close()
+		return e.err
+	}
+	s.conn, s.amps, s.logon.Database, s.relay = e.conn, reply.AMPs, reply.Database, e.address
+	if slices.Contains(reply.Coordinators, e.address) {
+		s.relay = ""
+	}
+	s.Notify(reply.Notices...)
+	return nil
 }
 
 // persist runs a call until it is answered.

@@ -39,14 +39,14 @@ func (w *Wait) Retry(ctx context.Context, err error) error {
 	if w.since.IsZero() {
 		w.since = time.Now()
 	}
-	reason := "The coordinator does not answer."
+	reason := "No coordinator answers."
 	if refusal, ok := errors.AsType[*dberr.Error](err); ok {
 		reason = refusal.Message
 	}
 	waited, patience := time.Since(w.since), w.session.cluster.Patience
 	if waited > patience {
 		if bynet.IsLinkError(err) {
-			reason = "The coordinator does not answer (" + err.Error() + ")."
+			reason = "No coordinator answers (" + err.Error() + ")."
 		}
 		return dberr.New(dberr.GaveUp, "Gave up after waiting %v. %s", patience, reason).
 			WithWayOut("See `ampsim status`, bring the node back with `ampsim node start NAME`, and run this again.")

@@ -75,6 +75,8 @@ type Query struct {
 	Table *catalog.Table
 	// Access is LOCKING … FOR ACCESS.
 	Access bool
+	// ForWrite and WholeTable widen its lock.
+	ForWrite, WholeTable bool
 	// Hash is set when only rows with that row hash can match, so that one AMP is enough.
 	Hash      *catalog.RowHash
 	Columns   []Column
