@@ -56,14 +56,19 @@ func (p *Program) Value(i int) types.Value { return p.evals[i]() }
 
 // AppendCells appends to r the cells of the first n expressions.
 func (p *Program) AppendCells(r row.Row, n int) row.Row {
-	for i, e := range p.exprs[:n] {
-		if e.IsCell() && p.cells[e.Cell] != nil {
-			r = row.AppendCell(r, p.cells[e.Cell])
-		} else {
-			r = types.Append(r, e.Type, p.evals[i]())
-		}
+	for i := range n {
+		r = p.AppendCell(r, i)
 	}
 	return r
+}
+
+// AppendCell appends to r the cell of expression i.
+func (p *Program) AppendCell(r row.Row, i int) row.Row {
+	e := p.exprs[i]
+	if e.IsCell() && p.cells[e.Cell] != nil {
+		return row.AppendCell(r, p.cells[e.Cell])
+	}
+	return types.Append(r, e.Type, p.evals[i]())
 }
 
 // checked passes a value on, or records its error and yields NULL.

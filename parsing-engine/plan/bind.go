@@ -39,13 +39,27 @@ func Bind(stmt syntax.Statement, cat Catalog, s Session) (Plan, error) {
 		return b.finish(b.createTable(stmt))
 	case *syntax.Insert:
 		return bindOn(syntax.TableRef{Name: stmt.Table}, cat, s, func(b *binder) Plan { return b.insert(stmt) })
+	case *syntax.InsertSelect:
+		return bindInsertSelect(stmt, cat, s)
+	case *syntax.Update:
+		return bindOn(stmt.Table, cat, s, func(b *binder) Plan { return b.update(stmt) })
 	case *syntax.Delete:
 		return bindOn(stmt.From, cat, s, func(b *binder) Plan {
 			where := b.where(stmt.Where)
 			return &Delete{Table: b.table, Where: where, Hash: b.pinnedHash(where)}
 		})
 	case *syntax.Select:
-		return bindQuery(stmt, cat, s)
+		q, _, err := bindQuery(stmt, cat, s)
+		if err != nil {
+			return nil, err
+		}
+		return q, nil
+	case *syntax.Begin:
+		return (*Begin)(stmt), nil
+	case *syntax.End:
+		return (*End)(stmt), nil
+	case *syntax.Rollback:
+		return (*Rollback)(stmt), nil
 	}
 	return nil, dberr.New(dberr.Internal, "A %T has no plan.", stmt)
 }

@@ -74,26 +74,26 @@ func TestTableDefaultsE8(t *testing.T) {
 }
 
 var refusals = map[dberr.Code][]string{
-	dberr.NoSuchObject:       {"SEL * FROM u", "DEL x.t", "LOCKING u FOR ACCESS SEL 1"},
-	dberr.NoSuchColumn:       {"SEL z FROM t", "SEL *", "SEL x + 1 AS x", "INS t (z) VALUES (1)", "INS t (a = b)", "CT u (a INT) PRIMARY INDEX (z)", "CT u (a INT, CHECK (z = 1))"},
-	dberr.ColumnRepeated:     {"CT u (a INT, A INT)", "INS t (a = 1, a = 2)"},
+	dberr.NoSuchObject:       {"SEL * FROM u", "DEL x.t", "LOCKING u FOR ACCESS SEL 1", "INS u SEL 1", "INS t SEL * FROM u"},
+	dberr.NoSuchColumn:       {"UPD t SET z = 1", "UPD t SET a = z", "INS t (a) SEL z FROM t", "SEL z FROM t", "SEL *", "SEL x + 1 AS x", "INS t (z) VALUES (1)", "INS t (a = b)", "CT u (a INT) PRIMARY INDEX (z)", "CT u (a INT, CHECK (z = 1))"},
+	dberr.ColumnRepeated:     {"CT u (a INT, A INT)", "INS t (a = 1, a = 2)", "UPD t SET a = 1, A = 2"},
 	dberr.NullableKey:        {"CT u (a INT PRIMARY KEY)"},
 	dberr.BadFormat:          {"CT u (a DATE FORMAT 'QQ')", "SEL d (FORMAT 'QQ') FROM t"},
 	dberr.BadCharacter:       {"CT u (a INT DEFAULT 'x')", "INS t (a = 'x')"},
 	dberr.InvalidDate:        {"SEL DATE '2023-02-29'"},
 	dberr.NumericOverflow:    {"INS t (a = 1, n = 128)"},
-	dberr.TooFewValues:       {"INS t (1, 2)"},
-	dberr.TooManyValues:      {"INS t (a) VALUES (1, 2)"},
+	dberr.TooFewValues:       {"INS t (1, 2)", "INS t SEL a FROM t"},
+	dberr.TooManyValues:      {"INS t (a) VALUES (1, 2)", "INS t (a) SEL * FROM t"},
 	dberr.NullInNotNull:      {"INS t (a = NULL)"},
-	dberr.MissingValue:       {"INS t (b = 'x')", "INS t DEFAULT VALUES"},
+	dberr.MissingValue:       {"INS t (b = 'x')", "INS t DEFAULT VALUES", "INS t (b) SEL b FROM t", "UPD t SET a = DEFAULT"},
 	dberr.CheckViolation:     {"INS t (a = 1, n = 0)", "INS t (a = 1, b = 'NO')"},
 	dberr.NotGrouped:         {"SEL a, COUNT(*) FROM t", "SEL a FROM t GROUP BY a + 1", "SEL b FROM t GROUP BY b ORDER BY a", "SEL 1 FROM t HAVING a = 1"},
-	dberr.MisplacedAggregate: {"SEL a FROM t WHERE SUM(a) > 1", "SEL SUM(MAX(a)) FROM t", "SEL COUNT(*) FROM t GROUP BY 1", "INS t (a = MAX(1))"},
+	dberr.MisplacedAggregate: {"SEL a FROM t WHERE SUM(a) > 1", "SEL SUM(MAX(a)) FROM t", "SEL COUNT(*) FROM t GROUP BY 1", "INS t (a = MAX(1))", "UPD t SET a = MAX(a)"},
 	dberr.BadPosition:        {"SEL a FROM t ORDER BY 2", "SEL a FROM t GROUP BY 0"},
 	dberr.NotSelected:        {"SEL DISTINCT a FROM t ORDER BY b"},
 	dberr.TypeMismatch:       {"SEL COALESCE(d, 'x') FROM t"},
 	dberr.InvalidOperation:   {"SEL 1 FROM t WHERE a LIKE '1'", "SEL 1 WHERE '00'XB = 0", "SEL EXTRACT(HOUR FROM DATE)", "SEL CURRENT_TIME + 1"},
-	dberr.NotSupported:       {"SEL SQRT(4)", "SEL u.a FROM t", "CT u (a INT NOT NULL UNIQUE, b INT) PRIMARY INDEX (b)"},
+	dberr.NotSupported:       {"LOCKING t FOR WRITE SEL 1", "LOCKING DATABASE db FOR READ SEL 1 FROM t", "SEL SQRT(4)", "SEL u.a FROM t", "CT u (a INT NOT NULL UNIQUE, b INT) PRIMARY INDEX (b)"},
 	dberr.Syntax: {
 		"SEL 1 = 1", "SEL 1 WHERE 1", "SEL ABS(1, 2)", "SEL ABS(DISTINCT 1)", "SEL IFNULL(1, 2)", "INS t.*", "INS t (a = :a)",
 		"CREATE SET TABLE u (a INT) NO PRIMARY INDEX", "CT u (a INT CHECK (b > 0), b INT)",
@@ -136,18 +136,34 @@ func TestDeletePredicate(t *testing.T) {
 	}
 }
 
-func TestResultColumnsAndLocks(t *testing.T) {
-	q := mustBind[*Query](t, "LOCK TABLE t ACCESS SEL A, a x, b (TITLE ''), a + 1, CAST(d AS CHAR(8)), NULL FROM t")
+func TestResultColumns(t *testing.T) {
+	q := mustBind[*Query](t, "SEL A, a x, b (TITLE ''), a + 1, CAST(d AS CHAR(8)), NULL FROM t")
 	var got []string
 	for _, c := range q.Columns {
 		got = append(got, c.Name+"/"+c.Title+"/"+c.Type.String())
 	}
 	want := []string{"a/Key/INTEGER", "x/x/INTEGER", "b//VARCHAR(3)", "a + 1/a + 1/INTEGER", "d/d/CHAR(8)", "NULL/NULL/INTEGER"}
-	if !reflect.DeepEqual(got, want) || !q.Access {
-		t.Errorf("got %q, access %t", got, q.Access)
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got %q", got)
 	}
-	if mustBind[*Query](t, "LOCKING DATABASE other FOR ACCESS LOCKING t FOR READ SEL 1 FROM t").Access {
-		t.Error("an access lock on something else counted")
+}
+
+func TestLocks(t *testing.T) {
+	type locks struct{ access, write, whole bool }
+	for modifiers, want := range map[string]locks{
+		"":                                  {},
+		"LOCKING ROW FOR ACCESS":            {access: true},
+		"LOCKING DATABASE db FOR ACCESS":    {access: true},
+		"LOCKING DATABASE other FOR ACCESS": {},
+		"LOCKING ROW FOR WRITE":             {write: true},
+		"LOCKING TABLE db.t FOR READ":       {whole: true},
+		"LOCKING x FOR EXCLUSIVE":           {write: true, whole: true},
+		"LOCK ROW WRITE LOCK ROW ACCESS":    {write: true},
+	} {
+		q := mustBind[*Query](t, modifiers+" SEL 1 FROM t x")
+		if got := (locks{q.Access, q.ForWrite, q.WholeTable}); got != want {
+			t.Errorf("%s: got %+v", modifiers, got)
+		}
 	}
 }
 

@@ -59,6 +59,35 @@ type Insert struct {
 	Row   row.Row
 }
 
+// InsertSelect adds a row for each row of a query.
+type InsertSelect struct {
+	Table *catalog.Table
+	Query *Query
+	// Set reads the query's result.
+	Set Assignment
+}
+
+// Update replaces rows.
+type Update struct {
+	Table *catalog.Table
+	// Where and Hash are as in Delete.
+	Where *expr.Expr
+	Hash  *catalog.RowHash
+	// Set reads the old row.
+	Set Assignment
+	// Moved is nil unless a primary index column is assigned. Then it gives the whole old rows that match.
+	Moved *Query
+}
+
+// Begin opens a transaction, or a level within the open one.
+type Begin syntax.Begin
+
+// End closes a level of the open transaction, and commits it if that is the last.
+type End syntax.End
+
+// Rollback undoes the open transaction.
+type Rollback syntax.Rollback
+
 // Delete removes rows.
 type Delete struct {
 	Table *catalog.Table
@@ -75,8 +104,10 @@ type Query struct {
 	Table *catalog.Table
 	// Access is LOCKING … FOR ACCESS.
 	Access bool
-	// ForWrite and WholeTable widen its lock.
-	ForWrite, WholeTable bool
+	// ForWrite is LOCKING … FOR WRITE or EXCLUSIVE. It excludes Access.
+	ForWrite bool
+	// WholeTable asks for a lock on the table even where Hash is set.
+	WholeTable bool
 	// Hash is set when only rows with that row hash can match, so that one AMP is enough.
 	Hash      *catalog.RowHash
 	Columns   []Column
@@ -100,5 +131,10 @@ func (*SetQueryBand) plan()   {}
 func (*CreateTable) plan()    {}
 func (*DropTable) plan()      {}
 func (*Insert) plan()         {}
+func (*InsertSelect) plan()   {}
+func (*Update) plan()         {}
+func (*Begin) plan()          {}
+func (*End) plan()            {}
+func (*Rollback) plan()       {}
 func (*Delete) plan()         {}
 func (*Query) plan()          {}

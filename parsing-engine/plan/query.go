@@ -2,7 +2,6 @@ package plan
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 
 	"ampsim/internal/catalog"
@@ -12,20 +11,19 @@ import (
 	"ampsim/parsing-engine/syntax"
 )
 
-func bindQuery(stmt *syntax.Select, cat Catalog, s Session) (Plan, error) {
-	for _, lock := range stmt.Locks {
-		if lock.On.Table != "" && (stmt.From == nil || !sameName(lock.On.Table, stmt.From.Alias)) {
-			if _, err := cat.Table(lock.On.In(s.Database)); err != nil {
-				return nil, err
-			}
+// bindQuery also returns the cells of the result, in which a bare NULL still has no type.
+func bindQuery(stmt *syntax.Select, cat Catalog, s Session) (q *Query, result []*expr.Expr, err error) {
+	b := &queryBinder{binder: newBinder(nil, "", s)}
+	if from := stmt.From; from != nil {
+		b.alias = from.Alias
+		if b.table, err = cat.Table(from.Name.In(s.Database)); err != nil {
+			return nil, nil, err
 		}
 	}
-	bind := func(b *binder) Plan { return (&queryBinder{binder: b}).query(stmt) }
-	if stmt.From != nil {
-		return bindOn(*stmt.From, cat, s, bind)
-	}
-	b := newBinder(nil, "", s)
-	return b.finish(bind(b))
+	q = &Query{Table: b.table}
+	b.lock(q, stmt.Locks, cat)
+	result = b.query(q, stmt)
+	return q, result, b.Err()
 }
 
 // queryBinder lets every clause use the aliases of the select list, as Teradata does.
@@ -52,10 +50,9 @@ type selection struct {
 	top      *int
 }
 
-func (b *queryBinder) query(stmt *syntax.Select) Plan {
+func (b *queryBinder) query(q *Query, stmt *syntax.Select) (result []*expr.Expr) {
 	b.Resolve = b.columnOrAlias
 	b.expand(stmt.Items)
-	q := &Query{Table: b.table, Access: slices.ContainsFunc(stmt.Locks, b.grantsAccess)}
 	sel := &selection{visible: len(b.items), distinct: stmt.Distinct, top: stmt.Top}
 	for _, item := range b.items {
 		sel.outputs = append(sel.outputs, b.counted(b.bindItem(item)))
@@ -76,18 +73,7 @@ func (b *queryBinder) query(stmt *syntax.Select) Plan {
 		q.Hash = b.pinnedHash(sel.where)
 		q.AMPStep, q.FinalStep = b.steps(sel)
 	}
-	return q
-}
-
-func (b *queryBinder) grantsAccess(lock syntax.Lock) bool {
-	switch on := lock.On; {
-	case !lock.Access || b.table == nil:
-		return false
-	case on.Table == "":
-		return on.Database == "" || sameName(on.Database, b.table.Name.Database)
-	default:
-		return on.In(b.Database).Key() == b.table.Name.Key() || on.Database == "" && sameName(on.Table, b.alias)
-	}
+	return cellsFor(sel.outputs[:sel.visible], 0)
 }
 
 // expand fills the select list, with each star written out.

@@ -3,9 +3,21 @@ package syntax
 import (
 	"math"
 
-	"ampsim/internal/catalog"
 	"ampsim/parsing-engine/scan"
 )
+
+// change reads an INSERT, an UPDATE or a DELETE, if one comes next.
+func (p parser) change() Statement {
+	switch {
+	case p.AcceptAny("INSERT", "INS") != "":
+		return p.insert()
+	case p.AcceptAny("UPDATE", "UPD") != "":
+		return p.update()
+	case p.AcceptAny("DELETE", "DEL") != "":
+		return p.delete()
+	}
+	return nil
+}
 
 func (p parser) insert() Statement {
 	p.Accept("INTO")
@@ -16,16 +28,14 @@ func (p parser) insert() Statement {
 	case p.Accept("DEFAULT VALUES"):
 		ins.DefaultValues = true
 	case p.atAssignments():
-		ins.Values = parenthesized(p, func() Expr {
-			ins.Columns = append(ins.Columns, p.columnName())
-			p.Expect("=")
-			return p.insertValue()
-		})
+		ins.Values = parenthesized(p, p.assignment(&ins.Columns, p.insertValue))
 	default:
 		if p.atColumnList() {
 			ins.Columns = parenthesized(p, p.columnName)
 		}
-		p.refuseAs("INSERT ... SELECT", "SELECT", "SEL", "WITH", "( SELECT", "( SEL")
+		if query := p.source(); query != nil {
+			return &InsertSelect{Table: ins.Table, Columns: ins.Columns, Query: query}
+		}
 		p.Accept("VALUES")
 		ins.Values = parenthesized(p, p.insertValue)
 		if p.At(", (") {
@@ -33,6 +43,29 @@ func (p parser) insert() Statement {
 		}
 	}
 	return ins
+}
+
+// source reads the query of an INSERT ... SELECT, if one comes next.
+func (p parser) source() *Select {
+	p.refuse("WITH")
+	switch {
+	case p.At("SELECT") || p.At("SEL"):
+		return p.query()
+	case p.At("( SELECT") || p.At("( SEL"):
+		p.Next()
+		defer p.Expect(")")
+		return p.query()
+	}
+	return nil
+}
+
+// assignment returns the rule for `column = value`, which adds the column to a list.
+func (p parser) assignment(columns *[]string, value func() Expr) func() Expr {
+	return func() Expr {
+		*columns = append(*columns, p.columnName())
+		p.Expect("=")
+		return value()
+	}
 }
 
 func (p parser) atAssignments() bool {
@@ -53,22 +86,42 @@ func (p parser) atColumnList() bool {
 }
 
 func (p parser) insertValue() Expr {
-	if p.At(",") || p.At(")") || p.Accept("DEFAULT") {
+	if p.At(",") || p.At(")") {
+		return nil
+	}
+	return p.valueOrDefault()
+}
+
+func (p parser) valueOrDefault() Expr {
+	if p.Accept("DEFAULT") {
 		return nil
 	}
 	return p.expr()
 }
 
+func (p parser) update() Statement {
+	upd := &Update{Table: p.tableRef()}
+	p.refuseAs("UPDATE ... FROM", "FROM")
+	p.Expect("SET")
+	upd.Values = list(p, p.assignment(&upd.Columns, p.valueOrDefault))
+	upd.Where = p.whereOrAll()
+	p.refuseAs("UPDATE ... ELSE INSERT", "ELSE")
+	return upd
+}
+
 func (p parser) delete() Statement {
 	p.Accept("FROM")
-	del := &Delete{From: p.tableRef()}
+	from := p.tableRef()
 	p.refuseAs("A join", "FROM")
+	return &Delete{From: from, Where: p.whereOrAll()}
+}
+
+func (p parser) whereOrAll() Expr {
 	if p.Accept("WHERE") {
-		del.Where = p.expr()
-	} else {
-		p.Accept("ALL")
+		return p.expr()
 	}
-	return del
+	p.Accept("ALL")
+	return nil
 }
 
 func (p parser) tableRef() TableRef {
@@ -79,12 +132,8 @@ func (p parser) tableRef() TableRef {
 	return ref
 }
 
-func (p parser) query() Statement {
+func (p parser) query() *Select {
 	q := &Select{}
-	for p.AcceptAny("LOCKING", "LOCK") != "" {
-		q.Locks = append(q.Locks, p.lock())
-	}
-	p.refuseAfter("LOCKING before ", "INSERT", "INS", "UPDATE", "UPD", "DELETE", "DEL", "MERGE", "WITH", ";")
 	p.ExpectAny("SELECT", "SEL")
 	p.refuseAfter("SELECT ", "AND CONSUME", "NORMALIZE")
 	q.Distinct = p.AcceptAny("DISTINCT", "ALL") == "DISTINCT"
@@ -130,24 +179,6 @@ func (p parser) clause(q *Select) bool {
 		return false
 	}
 	return true
-}
-
-func (p parser) lock() Lock {
-	var lock Lock
-	switch {
-	case p.Accept("ROW"):
-	case p.Accept("DATABASE"):
-		lock.On = catalog.Name{Database: p.name("a database name")}
-	default:
-		p.AcceptAny("TABLE", "VIEW")
-		lock.On = p.tableName()
-	}
-	p.AcceptAny("FOR", "IN")
-	p.refuseAfter("LOCKING FOR ", "WRITE", "EXCLUSIVE", "EXCL", "CHECKSUM", "LOAD COMMITTED", "READ OVERRIDE")
-	lock.Access = p.ExpectAny("ACCESS", "READ", "SHARE") == "ACCESS"
-	p.Accept("MODE")
-	p.refuse("NOWAIT")
-	return lock
 }
 
 func (p parser) selectItem() SelectItem {

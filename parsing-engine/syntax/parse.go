@@ -122,7 +122,7 @@ func Redact(text string) string {
 
 func isDML(stmt Statement) bool {
 	switch stmt.(type) {
-	case *Select, *Insert, *Delete:
+	case *Select, *Insert, *InsertSelect, *Update, *Delete, *Begin, *End, *Rollback:
 		return true
 	}
 	return false
@@ -137,15 +137,24 @@ func (p parser) terminator() {
 func (p parser) statement() Statement {
 	start := p.Pos()
 	defer p.Conceal(false)
-	p.refuse(unbuiltStatements...)
-	var stmt Statement
+	if !p.At("BEGIN TRANSACTION") {
+		p.refuse(unbuiltStatements...)
+	}
+	stmt := p.change()
 	switch verb := p.Peek().Keyword(); {
-	case verb == "SELECT" || verb == "SEL" || verb == "LOCKING" || verb == "LOCK":
+	case stmt != nil:
+	case verb == "SELECT" || verb == "SEL":
 		stmt = p.query()
-	case p.AcceptAny("INSERT", "INS") != "":
-		stmt = p.insert()
-	case p.AcceptAny("DELETE", "DEL") != "":
-		stmt = p.delete()
+	case verb == "LOCKING" || verb == "LOCK":
+		stmt = p.locked()
+	case p.AcceptAny("BEGIN TRANSACTION", "BT") != "":
+		stmt = &Begin{}
+	case p.AcceptAny("END TRANSACTION", "ET") != "":
+		stmt = &End{}
+	case p.AcceptAny("ROLLBACK", "ABORT") != "":
+		stmt = p.rollback(verb)
+	case verb == "COMMIT":
+		p.Errorf(start, "COMMIT is not allowed in Teradata session mode; end a transaction with ET")
 	case p.AcceptAny("CREATE DATABASE", "CD") != "":
 		stmt = p.createDatabase(false)
 	case p.Accept("CREATE USER"):

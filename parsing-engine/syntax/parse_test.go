@@ -24,7 +24,16 @@ func TestTrees(t *testing.T) {
 		"DROP USER u":             &DropDatabase{Name: "u", User: true},
 		`DROP TABLE d."my table"`: &DropTable{Name: catalog.Name{Database: "d", Table: "my table"}},
 		"DATABASE d":              &UseDatabase{Name: "d"},
-		"SET QUERY_BAND = 'a=b;' UPDATE FOR SESSION": &SetQueryBand{Band: "a=b;", Update: true},
+		"SET QUERY_BAND = 'a=b;' UPDATE FOR SESSION":  &SetQueryBand{Band: "a=b;", Update: true},
+		"BEGIN TRANSACTION":                           &Begin{},
+		"bt":                                          &Begin{},
+		"END TRANSACTION":                             &End{},
+		"ET":                                          &End{},
+		"ROLLBACK WORK":                               &Rollback{},
+		"ABORT":                                       &Rollback{},
+		"UPD t AS u SET x = :a, y = DEFAULT ALL":      &Update{Table: TableRef{Name: table, Alias: "u"}, Columns: []string{"x", "y"}, Values: []Expr{a, nil}},
+		"LOCK ROW WRITE DEL t":                        &Delete{From: TableRef{Name: table}},
+		"INS t (x) (SEL :a)":                          &InsertSelect{Table: table, Columns: []string{"x"}, Query: &Select{Items: []SelectItem{{Expr: a, Text: ":a"}}}},
 		"DEL t ALL":                                   &Delete{From: TableRef{Name: table}},
 		"INS t (:a, :b)":                              &Insert{Table: table, Values: []Expr{a, b}},
 		"INSERT INTO t VALUES (:a,, :b)":              &Insert{Table: table, Values: []Expr{a, nil, b}},
@@ -80,6 +89,9 @@ var refusals = map[dberr.Code]map[string]string{
 		"CREATE DATABASE d AS SPOOL = 1":                   "needs PERM",
 		"CREATE DATABASE d AS PERM = 1e99":                 "too large",
 		"CREATE USER u AS PERM = 1":                        "needs a PASSWORD",
+		"COMMIT WORK":                                      "end a transaction with ET",
+		"UPDATE t SET a = 1, WHERE a = 2":                  "reserved word WHERE",
+		"INSERT t (SEL 1":                                  `")"`,
 		"TRUNCATE TABLE t":                                 "an SQL statement",
 		"":                                                 "an SQL statement",
 	},
@@ -100,9 +112,18 @@ var refusals = map[dberr.Code]map[string]string{
 		"SELECT (a - b) MONTH FROM t":                 "interval",
 		"SELECT a (INTERVAL DAY) FROM t":              "INTERVAL",
 		"SELECT 2 ** 3":                               "Exponentiation",
-		"LOCKING t FOR WRITE SELECT 1":                "LOCKING FOR WRITE",
-		"UPDATE t SET a = 1":                          "UPDATE",
-		"INSERT t (a) SELECT 1":                       "INSERT ... SELECT",
+		"LOCKING t FOR WRITE NOWAIT SELECT 1":         "NOWAIT",
+		"LOCKING t FOR WRITE UPDATE t SET a = 1":      "LOCKING before UPDATE",
+		"LOCKING ROW FOR ACCESS DEL t":                "LOCKING before DEL",
+		"LOCKING ROW FOR WRITE INSERT t SEL 1":        "LOCKING before INSERT",
+		"UPDATE t FROM u SET a = 1":                   "UPDATE ... FROM",
+		"UPD t SET a = 1 WHERE a = 2 ELSE INS t (1)":  "ELSE INSERT",
+		"INSERT t (a) WITH w AS (SEL 1) SEL 1":        "WITH",
+		"INSERT t SEL 1 UNION SEL 2":                  "UNION",
+		"ABORT WHERE 1 = 1":                           "ABORT with a condition",
+		"ROLLBACK WORK 'why'":                         "ROLLBACK with a message",
+		"BEGIN LOGGING":                               "BEGIN",
+		"BT; ET":                                      "several statements",
 		"INSERT t VALUES (1) ; INSERT t VALUES (2)":   "several statements",
 		"DELETE DATABASE d":                           "DELETE DATABASE",
 		"GRANT ALL ON d TO u":                         "GRANT",
@@ -162,12 +183,12 @@ func TestPasswordsStayHidden(t *testing.T) {
 }
 
 func TestNextGoesOnAfterARefusal(t *testing.T) {
-	s := scan.New("-- c\nSEL ';' ;;\n  UPDATE t SET a = ';';\r\nDROP\r\nTABLE t")
+	s := scan.New("-- c\nSEL ';' ;;\n  GRANT ';' TO u;\r\nDROP\r\nTABLE t")
 	for _, want := range []struct {
 		text         string
 		line, column int
 		code         dberr.Code
-	}{{"SEL ';'", 2, 1, 0}, {"UPDATE t SET a = ';'", 3, 3, dberr.NotSupported}, {"DROP\nTABLE t", 4, 1, 0}} {
+	}{{"SEL ';'", 2, 1, 0}, {"GRANT ';' TO u", 3, 3, dberr.NotSupported}, {"DROP\nTABLE t", 4, 1, 0}} {
 		got, err := Next(s)
 		if got.Text != want.text || got.Pos.Line != want.line || got.Pos.Column != want.column || dberr.CodeOf(err) != want.code {
 			t.Errorf("got %+v, %v; want %+v", got, err, want)

@@ -100,6 +100,32 @@ type Insert struct {
 	AllFields, DefaultValues bool
 }
 
+// InsertSelect is INSERT with the rows of a query.
+type InsertSelect struct {
+	Table catalog.Name
+	// Columns is empty when the query's columns are positional.
+	Columns []string
+	Query   *Select
+}
+
+// Update is UPDATE.
+type Update struct {
+	Table   TableRef
+	Columns []string
+	// Values has an entry for each of Columns, which is nil for DEFAULT.
+	Values []Expr
+	Where  Expr // nil for all rows
+}
+
+// Begin is BEGIN TRANSACTION.
+type Begin struct{}
+
+// End is END TRANSACTION.
+type End struct{}
+
+// Rollback is ROLLBACK or ABORT.
+type Rollback struct{}
+
 // Delete is DELETE.
 type Delete struct {
 	From  TableRef
@@ -128,10 +154,20 @@ type Select struct {
 // Lock is a LOCKING modifier.
 type Lock struct {
 	// On is empty for ROW, and has no Table for DATABASE.
-	On catalog.Name
-	// Access is FOR ACCESS. Otherwise the lock is FOR READ.
-	Access bool
+	On       catalog.Name
+	Severity Severity
 }
+
+// Severity is how much a lock keeps from others.
+type Severity int
+
+// The severities, weakest first.
+const (
+	ForAccess Severity = iota
+	ForRead
+	ForWrite
+	ForExclusive
+)
 
 // SelectItem is an entry of a select list.
 type SelectItem struct {
@@ -155,5 +191,10 @@ func (*SetQueryBand) statement()   {}
 func (*CreateTable) statement()    {}
 func (*DropTable) statement()      {}
 func (*Insert) statement()         {}
+func (*InsertSelect) statement()   {}
+func (*Update) statement()         {}
+func (*Begin) statement()          {}
+func (*End) statement()            {}
+func (*Rollback) statement()       {}
 func (*Delete) statement()         {}
 func (*Select) statement()         {}
