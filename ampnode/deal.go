@@ -3,6 +3,7 @@ package ampnode
 import (
 	"cmp"
 	"context"
+	"runtime"
 	"slices"
 
 	"ampsim/ampnode/convert"
@@ -59,6 +60,9 @@ func (n *node) newDealer(a *attempt, e *epoch) (*dealer, error) {
 
 // deal returns once every row is in its owner's spool.
 func (d *dealer) deal(ctx context.Context, train bynet.Blocks) (receipt bynet.Receipt, err error) {
+	// This thread was listening to the network. Yielding has another take that over, so that the rows
+	// of other AMPs do not wait for the whole train.
+	runtime.Gosched()
 	position := train.First
 blocks:
 	for _, block := range train.Blocks {

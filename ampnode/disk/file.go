@@ -1,6 +1,7 @@
 package disk
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
@@ -76,14 +77,19 @@ func (f *File) Append(b []byte) error {
 	return f.disk.explain(err)
 }
 
-// Writer fills a File through a Buffer. It is Pebble's objstorage.Writable.
+// Writer fills a File through a Buffer, one half of which is written while the other fills.
+// It is Pebble's objstorage.Writable.
 type Writer struct {
 	file   *File
 	buffer Buffer
-	used   int
+	// filling is the start of one half.
+	filling []byte
+	half    int
+	// written holds the result of the other half's write, once that has ended.
+	written chan error
 }
 
-const writerBuffer = 1 << 20
+const writerHalf = 1 << 20
 
 // NewWriter makes a file. The caller calls Finish or Abort.
 func (d *Disk) NewWriter(path string) (*Writer, error) {
@@ -91,19 +97,20 @@ func (d *Disk) NewWriter(path string) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	buffer, err := NewBuffer(writerBuffer)
+	buffer, err := NewBuffer(2 * writerHalf)
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
-	return &Writer{file: file, buffer: buffer}, nil
+	w := &Writer{file: file, buffer: buffer, filling: buffer[:0], written: make(chan error, 1)}
+	w.written <- nil
+	return w, nil
 }
 
 func (w *Writer) Write(p []byte) error {
 	for len(p) > 0 {
-		n := copy(w.buffer[w.used:], p)
-		if p, w.used = p[n:], w.used+n; w.used == len(w.buffer) {
-			w.used = 0
-			if err := w.file.Append(w.buffer); err != nil {
+		n := min(len(p), writerHalf-len(w.filling))
+		if w.filling, p = append(w.filling, p[:n]...), p[n:]; len(w.filling) == writerHalf {
+			if err := w.flush(); err != nil {
 				return err
 			}
 		}
@@ -111,10 +118,24 @@ func (w *Writer) Write(p []byte) error {
 	return nil
 }
 
+// flush starts writing what has been filled, and returns any failure of an earlier write.
+func (w *Writer) flush() error {
+	full, err := w.filling, <-w.written
+	w.half = 1 - w.half
+	w.filling = w.buffer[w.half*writerHalf:][:0]
+	go func(err error) {
+		if err == nil && len(full) > 0 {
+			err = w.file.Append(full)
+		}
+		w.written <- err
+	}(err)
+	return err
+}
+
 // Finish syncs and closes the file.
 func (w *Writer) Finish() error {
 	defer w.Abort()
-	if err := w.file.Append(w.buffer[:w.used]); err != nil {
+	if err := cmp.Or(w.flush(), w.flush()); err != nil { // the second waits for the first
 		return err
 	}
 	return w.file.SyncData()
@@ -123,6 +144,7 @@ func (w *Writer) Finish() error {
 // Abort closes the file, whatever it holds.
 func (w *Writer) Abort() {
 	if w.buffer != nil {
+		<-w.written
 		w.buffer.Free()
 		w.file.Close()
 	}

@@ -8,7 +8,8 @@ package spool
 import (
 	"encoding/binary"
 	"fmt"
-	"hash/crc32"
+
+	"github.com/zeebo/xxh3"
 
 	"ampsim/internal/ledger"
 	"ampsim/internal/row"
@@ -103,9 +104,7 @@ type header struct {
 
 const headerSize = 4 * (2*buckets + 2)
 
-var castagnoli = crc32.MakeTable(crc32.Castagnoli)
-
-func checksum(b []byte) uint32 { return crc32.Checksum(b, castagnoli) }
+func checksum(b []byte) uint32 { return uint32(xxh3.Hash(b)) }
 
 func (h *header) encode(stripe []byte) {
 	b := stripe[:0]

@@ -36,7 +36,7 @@ func Open(d *disk.Disk, job ledger.JobID, spool ledger.Spool) (_ *Reader, err er
 			r.Close()
 		}
 	}()
-	if r.buffer, err = disk.NewBuffer(sortBudget); err != nil {
+	if r.buffer, err = disk.NewBuffer(2 * sortBudget); err != nil {
 		return nil, err
 	}
 	for _, segment := range spool.Segments {

@@ -14,29 +14,59 @@ import (
 
 const (
 	// passSize is how much is read at once: enough to keep the reads from each stripe large.
-	passSize = 16 << 20
+	passSize = 8 << 20
 	// sortBudget is the most that is read at once. A larger bucket spills and merges.
-	sortBudget = 64 << 20
+	sortBudget = 48 << 20
 )
 
+// pass is the buckets from lo up to hi, on their way into one half of the buffer.
+type pass struct {
+	lo, hi int
+	spills bool
+	pieces []piece
+	read   chan error
+}
+
 // Sorted passes each table row, in the order of key and then of position.
-func (r *Reader) Sorted(space spill.Space, each func(Entry) error) error {
+func (r *Reader) Sorted(space spill.Space, each func(Entry) error) (err error) {
 	sorter := sorter{buffer: r.buffer}
-	for lo, hi := 0, 0; lo < keyBuckets; lo = hi {
-		for hi = lo + 1; hi < keyBuckets && r.sizeOf(lo, hi+1) <= min(passSize, r.budget); {
-			hi++
+	next := r.startPass(0, 0)
+	for half := 1; next != nil; half = 1 - half {
+		p := next
+		if err = cmp.Or(err, <-p.read); err != nil {
+			break
 		}
-		var err error
-		if r.sizeOf(lo, hi) > r.budget {
-			err = r.spillBucket(lo, space, each)
-		} else {
-			err = r.sortBuckets(lo, hi, &sorter, each)
+		if p.spills { // through the first half, so nothing is read meanwhile
+			err = r.spillBucket(p.lo, space, each)
 		}
-		if err != nil {
-			return err
+		if next = r.startPass(p.hi, half); !p.spills {
+			err = r.sortBuckets(p, &sorter, each)
 		}
 	}
-	return nil
+	return err
+}
+
+// startPass reads the next buckets while the last are sorted. It returns nil after the last.
+func (r *Reader) startPass(lo, half int) *pass {
+	if lo == keyBuckets {
+		return nil
+	}
+	p := &pass{lo: lo, hi: lo + 1, read: make(chan error, 1)}
+	// Many stripes call for a longer pass, or each read would be tiny.
+	for target := min(max(passSize, len(r.stripes)<<17), r.budget); p.hi < keyBuckets && r.sizeOf(lo, p.hi+1) <= target; {
+		p.hi++
+	}
+	p.spills = r.sizeOf(lo, p.hi) > r.budget
+	go func() {
+		var err error
+		for i, at := 0, half*sortBudget; i < len(r.stripes) && err == nil && !p.spills; i++ {
+			var read piece
+			read, at, err = r.read(r.stripes[i], p.lo, p.hi, at)
+			p.pieces = append(p.pieces, read)
+		}
+		p.read <- err
+	}()
+	return p
 }
 
 func (r *Reader) sizeOf(lo, hi int) (total int) {
@@ -47,16 +77,10 @@ func (r *Reader) sizeOf(lo, hi int) (total int) {
 	return total
 }
 
-func (r *Reader) sortBuckets(lo, hi int, sorter *sorter, each func(Entry) error) (err error) {
-	pieces := make([]piece, len(r.stripes))
-	for i, at := 0, 0; i < len(pieces); i++ {
-		if pieces[i], at, err = r.read(r.stripes[i], lo, hi, at); err != nil {
-			return err
-		}
-	}
-	for b := lo; b < hi; b++ {
+func (r *Reader) sortBuckets(read *pass, sorter *sorter, each func(Entry) error) error {
+	for b := read.lo; b < read.hi; b++ {
 		items := sorter.items[:0]
-		for _, p := range pieces {
+		for _, p := range read.pieces {
 			at, end, err := r.bucket(p, b)
 			if err != nil {
 				return err

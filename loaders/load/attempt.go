@@ -16,7 +16,7 @@ import (
 const (
 	// A checkpoint is taken unasked once quietBytes have been acknowledged, or after quietInterval.
 	// That bounds the memory held, and the work that a failure undoes.
-	quietBytes    = 16 << 20
+	quietBytes    = 20 << 20
 	quietInterval = 500 * time.Millisecond
 	// maxHeldBytes is where reading waits for a checkpoint.
 	maxHeldBytes = 64 << 20

@@ -18,7 +18,7 @@ import (
 // A train is the blocks that one call carries. Trains start at one block, so that a small file
 // reaches every AMP, and grow to maxTrainBlocks, which spreads the cost of a call.
 const (
-	maxTrainBlocks = 8
+	maxTrainBlocks = 16
 	// maxTrainRecords keeps a receipt that lists every record within the size of a frame.
 	maxTrainRecords = 40_000
 )
