@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"strconv"
 	"strings"
@@ -18,43 +19,45 @@ import (
 
 func (s *settings) coordinatorCommand() *cobra.Command {
 	return s.command(&cobra.Command{
-		Use: "coordinator", Short: "Run the coordinator in the foreground", Args: cobra.NoArgs,
+		Use: "coordinator", Short: "Run one coordinator in the foreground", Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			if name := cmp.Or(s.name, local.Coordinator); name != local.Coordinator {
-				return fmt.Errorf("a coordinator other than %s is not supported by ampsim", local.Coordinator)
+			name := cmp.Or(s.name, bynet.CoordinatorName(0))
+			if number, ok := numberIn(name, bynet.CoordinatorName); !ok || number >= s.coordinators {
+				return fmt.Errorf("with --coordinators %d, the last coordinator's --name is %s, so none is %q",
+					s.coordinators, bynet.CoordinatorName(s.coordinators-1), name)
 			}
-			ctx := untilSignalled()
-			return s.runNode(local.Coordinator, func(dir string, endpoint gossip.Endpoint) error {
-				return coordinator.Run(ctx, coordinator.Config{
-					Name: local.Coordinator, FS: vfs.Default, Dir: dir, Endpoint: endpoint, Coordinators: 1, AMPs: s.amps,
-					Site: coordinator.Site{
-						Strict: s.strict, CenturyBreak: s.centuryBreak, Latin: s.latin, Fallback: s.defaultFallback, LoadSlots: s.loadSlots,
-					},
-				})
-			})
+			return s.runOnDisk(name)
 		},
-	}, nodeFlags, coordinatorFlags, []string{"amps"})
+	}, nodeFlags, coordinatorFlags, []string{"amps", "coordinators"})
 }
 
 func (s *settings) ampCommand() *cobra.Command {
 	return s.command(&cobra.Command{
 		Use: "amp --name ampN --join HOST:PORT", Short: "Run one AMP in the foreground", Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			number, _ := strconv.Atoi(strings.TrimPrefix(s.name, "amp"))
-			if number < 0 || s.name != bynet.AMPName(number) {
+			if _, ok := numberIn(s.name, bynet.AMPName); !ok {
 				return fmt.Errorf("an AMP needs a --name such as amp0 or amp1, not %q", s.name)
 			}
-			ctx := untilSignalled()
-			return s.runNode(s.name, func(dir string, endpoint gossip.Endpoint) error {
-				return ampnode.Run(ctx, ampnode.Config{
-					Number: number, FS: vfs.Default, Dir: dir, Endpoint: endpoint, Speed: s.ampSpeed, Reserve: s.diskReserve,
-				})
-			})
+			return s.runOnDisk(s.name)
 		},
 	}, nodeFlags, ampFlags)
 }
 
-func (s *settings) runNode(name string, serve func(dir string, endpoint gossip.Endpoint) error) (err error) {
+// numberIn returns the number that nameOf turns into name, if there is one.
+func numberIn(name string, nameOf func(int) string) (number int, ok bool) {
+	number, _ = strconv.Atoi(strings.TrimPrefix(name, strings.TrimSuffix(nameOf(0), "0")))
+	return number, number >= 0 && name == nameOf(number)
+}
+
+func (s *settings) runOnDisk(name string) error {
+	return s.runNode(name, func(ctx context.Context, dir string, endpoint gossip.Endpoint) error {
+		return s.serve(ctx, name, vfs.Default, dir, endpoint)
+	})
+}
+
+// runNode makes this process the named node. It gives serve a folder and a place on the network.
+func (s *settings) runNode(name string, serve func(ctx context.Context, dir string, endpoint gossip.Endpoint) error) (err error) {
+	ctx := untilSignalled()
 	node := local.Node{Name: name, Listen: s.listen, Advertise: s.advertise, Join: s.join}
 	if node.Folder, err = s.folder(); err != nil {
 		return err
@@ -67,5 +70,21 @@ func (s *settings) runNode(name string, serve func(dir string, endpoint gossip.E
 			return fmt.Errorf("%w; give every node the same AMPSIM_SECRET or --secret-file", err)
 		}
 	}
-	return node.Run(serve)
+	return node.Run(func(dir string, endpoint gossip.Endpoint) error { return serve(ctx, dir, endpoint) })
+}
+
+// serve is the named coordinator or AMP, until ctx ends.
+func (s *settings) serve(ctx context.Context, name string, fs vfs.FS, dir string, endpoint gossip.Endpoint) error {
+	endpoint.Network.Silence = s.failureTimeout
+	if number, ok := numberIn(name, bynet.AMPName); ok {
+		return ampnode.Run(ctx, ampnode.Config{
+			Number: number, FS: fs, Dir: dir, Endpoint: endpoint, Speed: s.ampSpeed, Reserve: s.diskReserve,
+		})
+	}
+	return coordinator.Run(ctx, coordinator.Config{
+		Name: name, FS: fs, Dir: dir, Endpoint: endpoint, Coordinators: s.coordinators, AMPs: s.amps,
+		Site: coordinator.Site{
+			Strict: s.strict, CenturyBreak: s.centuryBreak, Latin: s.latin, Fallback: s.defaultFallback, LoadSlots: s.loadSlots,
+		},
+	})
 }
