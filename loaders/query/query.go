@@ -28,26 +28,52 @@ func ReadText(r io.Reader) (string, error) {
 }
 
 // Run runs the statements in text one at a time until one fails, and prints the rows of each query.
+// It leaves no transaction open.
 func Run(ctx context.Context, s *session.Session, text string, format Format, out io.Writer) error {
 	for scanner := scan.New(text); ; {
+		inTransaction := s.InTransaction()
 		source, err := syntax.Next(scanner)
-		if errors.Is(err, io.EOF) {
+		if err == nil {
+			err = execute(ctx, s, source, newPrinter(format, out))
+		}
+		switch {
+		case err == nil:
+		case inTransaction:
+			return rollBack(ctx, s, source.Statement, err)
+		case errors.Is(err, io.EOF):
 			return nil
-		}
-		if err != nil {
-			return err
-		}
-		result := newPrinter(format, out)
-		_, err = s.Execute(ctx, source.Text, result)
-		if refusal, ok := errors.AsType[*dberr.Error](err); ok {
-			located := *refusal
-			located.Message = fmt.Sprintf("%s (in the statement at %s).", strings.TrimSuffix(refusal.Message, "."), source.Pos)
-			err = &located
-		}
-		if err := result.finish(err); err != nil {
+		default:
 			return err
 		}
 	}
+}
+
+func execute(ctx context.Context, s *session.Session, source syntax.Source, result *printer) error {
+	_, err := s.Execute(ctx, source.Text, result)
+	if refusal, ok := errors.AsType[*dberr.Error](err); ok {
+		located := *refusal
+		located.Message = fmt.Sprintf("%s (in the statement at %s).", strings.TrimSuffix(refusal.Message, "."), source.Pos)
+		err = &located
+	}
+	return result.finish(err)
+}
+
+// rollBack ends a transaction that cause cut short at stmt, and returns the error that says so.
+func rollBack(ctx context.Context, s *session.Session, stmt syntax.Statement, cause error) error {
+	if s.InTransaction() {
+		_, _ = s.Execute(ctx, "ROLLBACK", nil) // a failure ends it too
+	}
+	if errors.Is(cause, io.EOF) {
+		return errors.New("the input ends with a BT that has no ET, so the transaction was rolled back")
+	}
+	_, mayHaveCommitted := stmt.(*syntax.End)
+	refusal, ok := errors.AsType[*dberr.Error](cause)
+	if !ok || mayHaveCommitted || refusal.Code == dberr.RolledBack {
+		return cause
+	}
+	told := *refusal
+	told.Message += " The transaction was rolled back."
+	return &told
 }
 
 var (
@@ -117,8 +143,8 @@ func Verify(ctx context.Context, s *session.Session, table string, out io.Writer
 			damaged++
 		}
 		fmt.Fprintf(out, "%s: %s, %d %s\n", Printable(check.Table.String()), verdict, check.Rows, english.PluralWord(int(check.Rows), "row", ""))
-		for _, problem := range check.Problems {
-			fmt.Fprintf(out, "  %s\n", Printable(problem))
+		for _, line := range append(check.Problems, check.Notes...) {
+			fmt.Fprintf(out, "  %s\n", Printable(line))
 		}
 	}
 	if damaged > 0 {
