@@ -29,6 +29,8 @@ type Identity struct {
 	Joined bool `msgpack:"joined"`
 	// Serving is set in an AMP that has settled, and in a coordinator that knows its leader.
 	Serving bool `msgpack:"serving"`
+	// Leads is set in the coordinator that is the leader.
+	Leads bool `msgpack:"leads"`
 }
 
 // Action is a fault, or its cure.

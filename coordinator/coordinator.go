@@ -80,7 +80,7 @@ func Run(ctx context.Context, config Config) (err error) {
 }
 
 func (n *node) describe() bynet.Identity {
-	return bynet.Identity{Disk: n.replica.Self.Disk, Joined: n.replica.Joined(), Serving: n.replica.Leader() != ""}
+	return bynet.Identity{Disk: n.replica.Self.Disk, Joined: n.replica.Joined(), Serving: n.replica.Leader() != "", Leads: n.leader.Load() != nil}
 }
 
 func (n *node) dial(ctx context.Context, name string, channel bynet.Channel) (net.Conn, error) {

@@ -39,8 +39,8 @@ type Endpoint struct {
 	Seeds func() []string
 	// Observe hears of the node's events.
 	Observe event.Observer
-	// Control, unless nil, carries out bynet.Control.
-	Control func(bynet.Action) error
+	// Control, unless nil, carries out bynet.Control. Its context ends when the caller hangs up.
+	Control func(context.Context, bynet.Action) error
 }
 
 // Group is this node's view of the membership.

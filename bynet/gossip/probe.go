@@ -15,12 +15,12 @@ func (g *Group) probes(describe func() bynet.Identity) bynet.Handlers {
 		id.Name, id.Address, id.Boot, id.PID = g.Self.Name, g.Self.Address, g.Self.Boot, os.Getpid()
 		return id, nil
 	})
-	bynet.Control.Handle(h, func(_ context.Context, action bynet.Action) (bynet.None, error) {
+	bynet.Control.Handle(h, func(ctx context.Context, action bynet.Action) (bynet.None, error) {
 		if g.endpoint.Control == nil {
 			return bynet.None{}, dberr.New(dberr.NotSupported, "%s has a supervisor, so it takes no orders.", g.Self.Name).
 				WithWayOut("Unset AMPSIM_ADDR, and name the cluster's folder with --dir.")
 		}
-		return bynet.None{}, g.endpoint.Control(action)
+		return bynet.None{}, g.endpoint.Control(ctx, action)
 	})
 	return h
 }

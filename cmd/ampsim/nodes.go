@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"log/slog"
+	"os"
 	"strconv"
 	"strings"
 
@@ -15,6 +17,7 @@ import (
 	"ampsim/bynet/gossip"
 	"ampsim/coordinator"
 	"ampsim/lab/local"
+	"ampsim/lab/monitor"
 )
 
 func (s *settings) coordinatorCommand() *cobra.Command {
@@ -57,25 +60,38 @@ func (s *settings) runOnDisk(name string) error {
 
 // runNode makes this process the named node. It gives serve a folder and a place on the network.
 func (s *settings) runNode(name string, serve func(ctx context.Context, dir string, endpoint gossip.Endpoint) error) (err error) {
-	ctx := untilSignalled()
-	node := local.Node{Name: name, Listen: s.listen, Advertise: s.advertise, Join: s.join}
-	if node.Folder, err = s.folder(); err != nil {
+	slog.SetDefault(monitor.NewLog(os.Stderr, name, s.logJSON))
+	node := local.Node{Name: name, Listen: s.listen, Advertise: s.advertise, Join: s.join, Publish: s.publish}
+	if node.Folder, node.Secret, err = s.nodeHome(); err != nil {
 		return err
 	}
-	if node.Secret, err = s.givenSecret(); err != nil {
-		return err
+	if err = node.Run(untilSignalled(), serve); err != nil && s.logJSON {
+		slog.Error("stopped", "error", err)
+		return exitError{code: 1}
 	}
-	if node.Secret == nil {
-		if node.Secret, err = node.Folder.Secret(); err != nil {
-			return fmt.Errorf("%w; give every node the same AMPSIM_SECRET or --secret-file", err)
+	return err
+}
+
+// nodeHome returns the folder that nodes run in, and their secret.
+func (s *settings) nodeHome() (folder local.Folder, secret []byte, err error) {
+	if folder, err = s.folder(); err == nil {
+		secret, err = s.givenSecret()
+	}
+	if err == nil && secret == nil {
+		if secret, err = folder.Secret(); err != nil {
+			err = fmt.Errorf("%w; give every node the same AMPSIM_SECRET or --secret-file", err)
 		}
 	}
-	return node.Run(func(dir string, endpoint gossip.Endpoint) error { return serve(ctx, dir, endpoint) })
+	return folder, secret, err
 }
 
 // serve is the named coordinator or AMP, until ctx ends.
 func (s *settings) serve(ctx context.Context, name string, fs vfs.FS, dir string, endpoint gossip.Endpoint) error {
 	endpoint.Network.Silence = s.failureTimeout
+	if err := monitor.Watch(ctx, name, &endpoint, s.http); err != nil {
+		return err
+	}
+	slog.Info("started", "address", endpoint.Advertise, "version", version())
 	if number, ok := numberIn(name, bynet.AMPName); ok {
 		return ampnode.Run(ctx, ampnode.Config{
 			Number: number, FS: fs, Dir: dir, Endpoint: endpoint, Speed: s.ampSpeed, Reserve: s.diskReserve,

@@ -31,7 +31,7 @@ type settings struct {
 	patience, idleStop      time.Duration
 
 	failureTimeout time.Duration
-	http           string
+	http, publish  string
 	logJSON        bool
 
 	amps, coordinators, port int
@@ -71,6 +71,7 @@ func newSettings() *settings {
 	f.Var(parsed(&s.amps, fmt.Sprint(local.DefaultAMPs), between(1, local.MaxAMPs)), "amps", "the `number` of AMPs in a new cluster")
 	f.Var(parsed(&s.coordinators, "1", coordinatorCount), "coordinators", "the `number` of coordinators in a new cluster: 1, 3 or 5")
 	f.Var(parsed(&s.port, "0", between(0, 65535)), "port", "pe0's `port`, which the other coordinators' follow; 0, the default, takes free ones")
+	f.Var(parsed(&s.publish, "", listenAddress), "publish", "a `host:port` at which pe0 also serves clients from beyond this machine or container")
 	f.Var(parsed(&s.ampSpeed, "0", size), "amp-speed", "the `size` that each AMP's simulated disk writes in a second, such as 4MB; 0 for no limit")
 	f.Var(parsed(&s.diskReserve, "256MB", size), "disk-reserve", "the free `size` below which an AMP takes no more rows")
 	f.BoolVar(&s.strict, "strict", false, "refuse unknown users and databases, and do not make them on the spot")

@@ -23,11 +23,15 @@ type Node struct {
 	Advertise string
 	// Join holds addresses, and the paths of files that hold one.
 	Join []string
+	// Publish is a second address at which the first coordinator listens, for clients from beyond the
+	// machine. They cannot reach the supervisor, so with it every node takes orders itself.
+	Publish string
 }
 
 // Run claims the node's folder, listens, publishes the address and calls serve with a folder for its data.
-// It returns when serve does, or without waiting for it if the folder is removed.
-func (n Node) Run(serve func(dir string, endpoint gossip.Endpoint) error) error {
+// It returns when serve does, or without waiting for it if the folder is removed. A node that has been
+// killed by an order does not call it.
+func (n Node) Run(ctx context.Context, serve func(ctx context.Context, dir string, endpoint gossip.Endpoint) error) error {
 	self := n.Folder.process(n.Name)
 	if err := self.create(); err != nil {
 		return err
@@ -37,18 +41,33 @@ func (n Node) Run(serve func(dir string, endpoint gossip.Endpoint) error) error 
 		return err
 	}
 	// Kill leaves its marker and then looks for the lock, so one of the two sees the other.
-	if self.marked(killedMarker) && os.Getppid() == n.Folder.supervisor().pid() {
+	killed := self.marked(killedMarker)
+	takesOrders := n.Publish != "" || !n.supervised()
+	if killed && !takesOrders {
 		return nil
 	}
-	endpoint, err := n.listen()
+	if err := self.finishWipe(); err != nil {
+		return err
+	}
+	endpoint, err := n.listen(ctx)
 	if err != nil {
 		return err
+	}
+	node := &obedient{process: self, killed: killed}
+	if takesOrders {
+		endpoint.Control = node.obey
 	}
 	if err := replaceFile(self.path(addressFile), []byte(endpoint.Advertise)); err != nil {
 		return err
 	}
 	done := make(chan error, 1)
-	go func() { done <- serve(self.path(dataFolder), endpoint) }()
+	go func() {
+		if killed {
+			done <- node.playDead(ctx, endpoint)
+		} else {
+			done <- serve(ctx, self.path(dataFolder), endpoint)
+		}
+	}()
 	for watch := time.Tick(watchInterval); present(); {
 		select {
 		case err := <-done:
@@ -59,14 +78,25 @@ func (n Node) Run(serve func(dir string, endpoint gossip.Endpoint) error) error 
 	return errFolderRemoved
 }
 
-func (n Node) listen() (gossip.Endpoint, error) {
-	listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", n.Listen)
+// supervised allows for a container's first process, whose parent is 0.
+func (n Node) supervised() bool {
+	supervisor := n.Folder.supervisor().pid()
+	return supervisor != 0 && supervisor == os.Getppid()
+}
+
+func (n Node) listen(ctx context.Context) (gossip.Endpoint, error) {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", n.Listen)
 	if err != nil {
 		return gossip.Endpoint{}, err
 	}
 	if n.Advertise == "" && listener.Addr().(*net.TCPAddr).IP.IsUnspecified() {
 		listener.Close()
 		return gossip.Endpoint{}, fmt.Errorf("%s is every interface, which others cannot dial; give --advertise HOST:PORT too", n.Listen)
+	}
+	if n.Publish != "" && n.Name == bynet.CoordinatorName(0) {
+		if listener, err = publish(ctx, listener, n.Publish); err != nil {
+			return gossip.Endpoint{}, err
+		}
 	}
 	return gossip.Endpoint{
 		Network:   bynet.Network{Secret: n.Secret},
