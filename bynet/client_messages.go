@@ -163,6 +163,8 @@ type NodeStatus struct {
 	Address string    `msgpack:"address" json:"address,omitempty"`
 	// Behind counts the tables that an AMP has yet to catch up on.
 	Behind int `msgpack:"behind" json:"tables_behind,omitempty"`
+	// Awaits is set when it can catch up no further, and names the absent AMPs that have those rows.
+	Awaits []string `msgpack:"awaits" json:"awaits,omitempty"`
 	// Problem says why a node that answers is kept out of the cluster.
 	Problem string `msgpack:"problem" json:"problem,omitempty"`
 }

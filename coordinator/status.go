@@ -60,7 +60,10 @@ func (l *leader) status(ctx context.Context, none bynet.None) (bynet.ClusterStat
 		node := &status.Nodes[i]
 		if node.Leader = node.Name == l.config.Name && status.Quorum; node.Role == bynet.RoleAMP {
 			link := e.links[i-l.config.Coordinators]
-			if node.Behind = s.Behind(link.amp); e.describe(link, node) && len(status.Jobs) > 0 {
+			if node.Behind = s.Behind(link.amp); !e.describe(link, node) {
+				continue
+			}
+			if node.Awaits = e.awaited(s, link.amp); len(status.Jobs) > 0 {
 				addShares(ctx, link, status.Jobs)
 			}
 		}
@@ -86,6 +89,26 @@ func (e *epoch) describe(k *link, node *bynet.NodeStatus) (serves bool) {
 		node.State = bynet.Recovering
 	}
 	return serves
+}
+
+// awaited names the absent AMPs from which one has to catch up, once it has nothing else to catch up on.
+func (e *epoch) awaited(s *state.State, amp int) (absent []string) {
+	for id, p := range s.Placements {
+		for _, stale := range p.Stale {
+			if stale.AMP != amp || p.Lost {
+				continue
+			}
+			for _, current := range s.Current(p.Stored(id), stale.Slice) {
+				source := e.links[current.AMP]
+				if !source.offline && !source.down.Load() {
+					return nil
+				}
+				absent = append(absent, source.name)
+			}
+		}
+	}
+	slices.Sort(absent)
+	return slices.Compact(absent)
 }
 
 func addShares(ctx context.Context, k *link, jobs []bynet.JobStatus) {

@@ -48,9 +48,12 @@ func (s *settings) givenSecret() ([]byte, error) {
 // unplaced returns how to run a cluster, but not where.
 func (s *settings) unplaced() local.Cluster {
 	c := local.Cluster{Port: s.port, IdleStop: s.idleStop, Patience: s.patience, FailureTimeout: s.failureTimeout, HTTP: s.http}
-	c.Settings = s.variables(everyNodeFlags, ampFlags, coordinatorFlags, []string{"port", "idle-stop"})
+	c.Settings = s.variables(everyNodeFlags, ampFlags, coordinatorFlags, []string{"port", "publish", "idle-stop"})
 	if s.given("amps") {
 		c.AMPs = s.amps
+	}
+	if s.given("coordinators") {
+		c.Coordinators = s.coordinators
 	}
 	return c
 }
@@ -78,7 +81,7 @@ func (s *settings) remote() (session.Cluster, error) {
 	if err == nil && secret == nil {
 		err = errors.New("addr is set, but no secret; set AMPSIM_SECRET_FILE to the file named secret in the cluster's folder, or AMPSIM_SECRET to its text")
 	}
-	return session.Cluster{Network: bynet.Network{Secret: secret}, Addresses: func() []string { return s.addr }, Patience: s.patience}, err
+	return session.Cluster{Network: bynet.Network{Secret: secret, Silence: s.failureTimeout}, Addresses: func() []string { return s.addr }, Patience: s.patience}, err
 }
 
 // attach returns the cluster for a client, which it starts if it must.
@@ -91,6 +94,15 @@ func (s *settings) attach(ctx context.Context) (session.Cluster, error) {
 		return session.Cluster{}, err
 	}
 	return c.Attach(ctx, notify)
+}
+
+// operator returns the cluster at addr, or else the one in the folder. It starts nothing.
+func (s *settings) operator() (local.Operator, error) {
+	if len(s.addr) == 0 {
+		return s.local()
+	}
+	cluster, err := s.remote()
+	return local.Remote{Cluster: cluster}, err
 }
 
 // onLocal makes the body of a command that works on the cluster in the folder.
@@ -120,7 +132,7 @@ func (s *settings) upCommand() *cobra.Command {
 		}
 		return c.Run(ctx, ready)
 	})
-	return s.command(cmd, []string{"dir", "secret-file", "amps", "coordinators", "port"}, everyNodeFlags, ampFlags, coordinatorFlags)
+	return s.command(cmd, []string{"dir", "secret-file", "amps", "coordinators", "port", "publish"}, everyNodeFlags, ampFlags, coordinatorFlags)
 }
 
 func (s *settings) superviseCommand() *cobra.Command {
@@ -151,7 +163,11 @@ func (s *settings) statusCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "status", Short: "Show the nodes and the unfinished jobs", Args: cobra.NoArgs}
 	asJSON := cmd.Flags().Bool("json", false, "print JSON")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		status, err := s.status(cmd.Context())
+		operator, err := s.operator()
+		if err != nil {
+			return err
+		}
+		status, err := operator.Status(cmd.Context())
 		switch {
 		case err != nil:
 			return err
@@ -163,39 +179,16 @@ func (s *settings) statusCommand() *cobra.Command {
 	return s.command(cmd, []string{"dir", "addr", "secret-file"})
 }
 
-func (s *settings) status(ctx context.Context) (local.Status, error) {
-	if len(s.addr) > 0 {
-		remote, err := s.remote()
+func (s *settings) eventsCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "events", Short: "Show the cluster's recent events, and follow new ones", Args: cobra.NoArgs}
+	asJSON := cmd.Flags().Bool("json", false, "print a JSON object a line")
+	cmd.RunE = func(*cobra.Command, []string) error {
+		ctx := untilSignalled()
+		cluster, err := s.attach(ctx)
 		if err != nil {
-			return local.Status{}, err
+			return err
 		}
-		return local.StatusOf(ctx, remote)
+		return local.WriteEvents(ctx, cluster, *asJSON, os.Stdout)
 	}
-	c, err := s.local()
-	if err != nil {
-		return local.Status{}, err
-	}
-	return c.Status(ctx)
-}
-
-func (s *settings) nodeCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use: "node", Short: "Kill a node, or start it again", Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
-	add := func(use, short, done string, act func(local.Cluster, context.Context, string) error) {
-		cmd.AddCommand(s.command(&cobra.Command{
-			Use: use, Short: short, Args: cobra.ExactArgs(1),
-			RunE: s.onLocal(func(ctx context.Context, c local.Cluster, args []string) error {
-				err := act(c, ctx, args[0])
-				if err == nil {
-					fmt.Printf(done+"\n", args[0])
-				}
-				return err
-			}),
-		}, []string{"dir"}))
-	}
-	add("kill NAME", "Kill a node with SIGKILL, and keep it dead", "%s is dead until `ampsim node start %[1]s`.", local.Cluster.KillNode)
-	add("start NAME", "Start a node that was killed", "%s is up.", local.Cluster.StartNode)
-	return cmd
+	return s.command(cmd, clientFlags)
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -30,6 +31,7 @@ var scenarioCommands = map[string]func(*testscript.TestScript, bool, []string){
 	"signal":     positive("KILL|TERM NODE|supervisor", 2, signalProcess),
 	"gone":       positive("PID...", 1, gone),
 	"records":    positive("FILE FIRST LAST TEMPLATE", 4, records),
+	"corrupt":    positive("PATTERN", 1, corrupt),
 	"mkfifo":     positive("FIFO", 1, mkfifo),
 	"feed":       positive("FIFO FILE [FIRST LAST]", 2, feed),
 	"hangup":     positive("FIFO", 1, hangUp),
@@ -69,8 +71,12 @@ func facts(ts *testscript.TestScript) map[string]string {
 	states := map[string]int{}
 	for _, node := range status.Nodes {
 		all[node.Name+".state"], all[node.Name+".pid"] = string(node.State), strconv.Itoa(node.PID)
-		states[string(node.State)]++
+		all[node.Name+".behind"] = strconv.Itoa(node.Behind)
+		if states[string(node.State)]++; node.Leader {
+			all["leader"] = node.Name
+		}
 	}
+	all["quorum"] = strconv.FormatBool(status.Quorum)
 	all["up"], all["down"] = strconv.Itoa(states["up"]), strconv.Itoa(states["down"])
 	for _, job := range status.Jobs[:min(1, len(status.Jobs))] {
 		var spooled, applied int64
@@ -182,6 +188,19 @@ func records(ts *testscript.TestScript, args []string) {
 	ts.Check(err)
 	_, err = file.Write(lines)
 	ts.Check(errors.Join(err, file.Close()))
+}
+
+func corrupt(ts *testscript.TestScript, args []string) {
+	paths, _ := filepath.Glob(ts.MkAbs(args[0]))
+	if len(paths) == 0 {
+		ts.Fatalf("no file matches %s", args[0])
+	}
+	for _, path := range paths {
+		if data := []byte(ts.ReadFile(path)); len(data) > 0 {
+			data[len(data)/3] ^= 0x10
+			ts.Check(os.WriteFile(path, data, 0o600))
+		}
+	}
 }
 
 func mkfifo(ts *testscript.TestScript, args []string) {

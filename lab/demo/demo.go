@@ -14,7 +14,9 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
+	"ampsim/bynet"
 	"ampsim/lab/local"
 	"ampsim/loaders/session"
 )
@@ -98,8 +100,9 @@ func (d *demo) start(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	d.amps = len(status.Nodes) - 1
-	d.say("Started a throwaway cluster: a coordinator and %s, each its own process.", local.Size(d.amps))
+	d.amps = len(status.WithRole(bynet.RoleAMP))
+	d.say("Started a throwaway cluster: %s and %s, each its own process.",
+		english.Plural(len(status.Nodes)-d.amps, "coordinator", ""), local.Size(d.amps))
 	if d.Speed > 0 {
 		d.say("Each AMP has a simulated %s/s disk, so that you can watch (--amp-speed).", humanize.Bytes(uint64(d.Speed)))
 	}

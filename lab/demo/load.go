@@ -176,7 +176,7 @@ func (d *demo) watch(ctx context.Context, ripe chan<- struct{}) {
 			if meaning := phaseMeanings[job.Phase]; job.Phase != last.Phase && meaning != "" {
 				d.event(bold, string(job.Phase), "%s", meaning)
 			}
-			d.view.show(status.Nodes[1:], job)
+			d.view.show(status.WithRole(bynet.RoleAMP), job)
 			if last = job; ripe != nil && job.Phase == ledger.Acquisition && job.CheckpointRecords >= min(fatalCheckpoint*d.checkpointInterval(), d.Rows/2) {
 				close(ripe)
 				ripe = nil

@@ -18,11 +18,13 @@ import (
 // Cluster is a folder, and how to run a cluster in it.
 type Cluster struct {
 	Folder Folder
+	// Coordinators is 0 to take the cluster as it is, or found one with a single coordinator.
+	Coordinators int
 	// AMPs is 0 to take the cluster as it is, or found one of DefaultAMPs.
 	AMPs int
 	// Secret is nil to take the folder's, or found a cluster with a random one.
 	Secret []byte
-	// Port is the coordinator's. 0 takes a free one.
+	// Port is pe0's, and the next coordinators take the next ones. 0 takes free ones.
 	Port int
 	// HTTP is where pe0 serves metrics and health, if anywhere. The next nodes take the next ports.
 	HTTP string
@@ -123,18 +125,25 @@ func (c Cluster) Attach(ctx context.Context, notify func(string)) (session.Clust
 }
 
 // Client returns the way to the cluster, whether or not it is running.
-func (c Cluster) Client() (_ session.Cluster, err error) {
-	if c.Secret == nil {
+func (c Cluster) Client() (session.Cluster, error) {
+	return c.clientOf(func(coordinator process) bool { return coordinator.pid() != 0 })
+}
+
+// clientOf leads to the coordinators that are running at each dial. A dead one's port may be another program's.
+func (c Cluster) clientOf(running func(process) bool) (session.Cluster, error) {
+	m, err := c.Folder.manifest()
+	if err == nil && c.Secret == nil {
 		c.Secret, err = c.Folder.Secret()
 	}
-	coordinator := c.Folder.process(Coordinator)
-	addresses := func() []string {
-		if coordinator.pid() == 0 {
-			return nil // its last port may be another program's by now
+	addresses := func() (all []string) {
+		for _, coordinator := range c.Folder.nodes(m)[:m.Coordinators] {
+			if running(coordinator) {
+				all = append(all, resolve(coordinator.path(addressFile))...)
+			}
 		}
-		return resolve(coordinator.path(addressFile))
+		return all
 	}
-	return session.Cluster{Network: bynet.Network{Secret: c.Secret}, Addresses: addresses, Patience: c.Patience}, err
+	return session.Cluster{Network: bynet.Network{Secret: c.Secret, Silence: c.FailureTimeout}, Addresses: addresses, Patience: c.Patience}, err
 }
 
 // Stop ends every process of the cluster, and reports whether there was any.
@@ -174,14 +183,17 @@ func (c Cluster) control(ctx context.Context, act func(manifest) error) error {
 	defer control.close()
 	m, err := c.Folder.manifest()
 	if err == nil && m.AMPs == 0 {
-		m, err = c.Folder.found(c.AMPs, c.Secret)
+		m, err = c.Folder.found(c.Coordinators, c.AMPs, c.Secret)
 	}
 	if err != nil {
 		return err
 	}
+	const fixed = "the cluster in %s has %s, not %d, and cannot be resized; leave the %s setting out, use another --dir, or run `ampsim down` and remove the folder"
 	if c.AMPs != 0 && c.AMPs != m.AMPs {
-		return fmt.Errorf("the cluster in %s has %s, not %d, and cannot be resized; leave the amps setting out, use another --dir, or run `ampsim down` and remove the folder",
-			c.Folder, Size(m.AMPs), c.AMPs)
+		return fmt.Errorf(fixed, c.Folder, Size(m.AMPs), c.AMPs, "amps")
+	}
+	if c.Coordinators != 0 && c.Coordinators != m.Coordinators {
+		return fmt.Errorf(fixed, c.Folder, english.Plural(m.Coordinators, "coordinator", ""), c.Coordinators, "coordinators")
 	}
 	return act(m)
 }

@@ -1,9 +1,9 @@
 // Package local runs a cluster on this machine, as processes of this binary that share one folder.
 //
-//	cluster.json        the folder's format and the number of AMPs
+//	cluster.json        the folder's format, and the numbers of coordinators and AMPs
 //	secret
 //	supervisor/         lock, log
-//	pe0/ amp0/ amp1/ …  lock, log, address, data/
+//	pe0/ … amp0/ …      lock, log, address, data/
 //
 // A process is alive exactly while it holds the lock in its folder, so no state goes stale in a crash.
 package local
@@ -18,6 +18,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"ampsim/bynet"
 )
@@ -27,8 +28,6 @@ const (
 	DefaultAMPs = 4
 	// MaxAMPs is the most AMPs in a cluster on one machine.
 	MaxAMPs = 128
-	// Coordinator is the name of the cluster's one coordinator.
-	Coordinator = "pe0"
 
 	folderFormat = 1
 	manifestFile = "cluster.json"
@@ -45,8 +44,9 @@ func (f Folder) path(name string) string { return filepath.Join(string(f), name)
 
 // manifest is the cluster file. It is zero for a folder that holds no cluster.
 type manifest struct {
-	Format int `json:"format"`
-	AMPs   int `json:"amps"`
+	Format       int `json:"format"`
+	Coordinators int `json:"coordinators"`
+	AMPs         int `json:"amps"`
 }
 
 func (f Folder) manifest() (m manifest, err error) {
@@ -57,22 +57,22 @@ func (f Folder) manifest() (m manifest, err error) {
 	case err != nil:
 		return m, err
 	}
+	m.Coordinators = 1 // unless the file says
 	err = json.Unmarshal(text, &m)
 	switch {
 	case m.Format > folderFormat:
 		return m, fmt.Errorf("the cluster in %s has format %d, and this ampsim reads up to %d; use a newer ampsim, or another --dir", f, m.Format, folderFormat)
-	case err != nil || m.Format < 1 || m.AMPs < 1 || m.AMPs > MaxAMPs:
+	case err != nil || m.Format < 1 || m.AMPs < 1 || m.AMPs > MaxAMPs || !slices.Contains(CoordinatorCounts, m.Coordinators):
 		return m, fmt.Errorf("%s is damaged, or is not ampsim's; restore it, or use another --dir", f.path(manifestFile))
 	}
 	return m, nil
 }
 
-// nodes returns the coordinator, then the AMPs.
-func (f Folder) nodes(m manifest) []process {
-	if m.AMPs == 0 {
-		return nil
+// nodes returns the coordinators, then the AMPs.
+func (f Folder) nodes(m manifest) (nodes []process) {
+	for coordinator := range m.Coordinators {
+		nodes = append(nodes, f.process(bynet.CoordinatorName(coordinator)))
 	}
-	nodes := []process{f.process(Coordinator)}
 	for amp := range m.AMPs {
 		nodes = append(nodes, f.process(bynet.AMPName(amp)))
 	}
@@ -88,8 +88,8 @@ func (f Folder) create() error {
 }
 
 // found makes a new cluster. The cluster file comes last, so that half a cluster counts as none.
-func (f Folder) found(amps int, secret []byte) (manifest, error) {
-	m := manifest{Format: folderFormat, AMPs: cmp.Or(amps, DefaultAMPs)}
+func (f Folder) found(coordinators, amps int, secret []byte) (manifest, error) {
+	m := manifest{Format: folderFormat, Coordinators: cmp.Or(coordinators, 1), AMPs: cmp.Or(amps, DefaultAMPs)}
 	for _, node := range f.nodes(m) {
 		if err := node.create(); err != nil {
 			return m, err

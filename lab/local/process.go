@@ -23,6 +23,8 @@ const (
 	dataFolder  = "data"
 	// killedMarker keeps the supervisor from starting a node.
 	killedMarker = "killed"
+	// frozenMarker holds the pid of a node that has been sent SIGSTOP.
+	frozenMarker = "frozen"
 	// failingMarker is the supervisor's word that a node keeps dying young.
 	failingMarker = "failing"
 	// temporaryMarker lets the supervisor stop an idle cluster.
@@ -89,14 +91,24 @@ func (p process) claim() (present func() bool, err error) {
 	return func() bool { return l.isAt(p.path(lockFile)) }, nil
 }
 
-// signal sends a signal to the process if it runs, and waits for that process to end.
-func (p process) signal(ctx context.Context, signal syscall.Signal) error {
-	pid := p.pid()
-	if pid == 0 {
-		return nil
+// send signals the process if it runs, and returns its pid.
+func (p process) send(signals ...syscall.Signal) (pid int, _ error) {
+	if pid = p.pid(); pid == 0 {
+		return 0, nil
 	}
-	if err := syscall.Kill(pid, signal); err != nil && !errors.Is(err, syscall.ESRCH) {
-		return fmt.Errorf("signalling %s (pid %d): %w", p.name, pid, err)
+	for _, signal := range signals {
+		if err := syscall.Kill(pid, signal); err != nil && !errors.Is(err, syscall.ESRCH) {
+			return pid, fmt.Errorf("signalling %s (pid %d): %w", p.name, pid, err)
+		}
+	}
+	return pid, nil
+}
+
+// signal sends a fatal signal, which reaches even a frozen process, and waits for that process to end.
+func (p process) signal(ctx context.Context, signal syscall.Signal) error {
+	pid, err := p.send(signal, syscall.SIGCONT)
+	if pid == 0 || err != nil {
+		return err
 	}
 	return poll(ctx, pollInterval, func() (bool, error) { return p.pid() != pid, nil })
 }
@@ -133,6 +145,7 @@ func (p process) spawn(ctx context.Context, settings []string, args ...string) (
 		if errors.Is(context.Cause(ctx), errFolderRemoved) {
 			return cmd.Process.Kill() // a clean stop could write into a new cluster at the same path
 		}
+		defer cmd.Process.Signal(syscall.SIGCONT) //nolint:errcheck // only a frozen one needs it
 		return cmd.Process.Signal(syscall.SIGTERM)
 	}
 	cmd.WaitDelay = stopGrace

@@ -5,23 +5,42 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"ampsim/bynet"
 	"ampsim/internal/dberr"
-	"ampsim/loaders/session"
 )
 
 // statusTimeout is how long a coordinator has to answer before the locks alone are believed.
 const statusTimeout = 3 * time.Second
 
-var errKeptOut = errors.New("is kept out of the cluster")
-
-// Status is the coordinator's view, corrected by what the locks show.
+// Status is a coordinator's view, corrected by what the locks show.
 type Status struct {
 	bynet.ClusterStatus
 	// SupervisorPID is 0 when there is none.
 	SupervisorPID int `json:"supervisor_pid"`
+}
+
+// WithRole returns the coordinators, or the AMPs, in order.
+func (s Status) WithRole(role bynet.Role) []bynet.NodeStatus {
+	return slices.DeleteFunc(slices.Clone(s.Nodes), func(n bynet.NodeStatus) bool { return n.Role != role })
+}
+
+// Node returns a node, or an error that says which there are.
+func (s Status) Node(name string) (bynet.NodeStatus, error) {
+	if i := slices.IndexFunc(s.Nodes, func(n bynet.NodeStatus) bool { return n.Name == name }); i >= 0 {
+		return s.Nodes[i], nil
+	}
+	amps := s.WithRole(bynet.RoleAMP)
+	if len(amps) == 0 {
+		return bynet.NodeStatus{}, errors.New("there is no cluster yet; `ampsim up` starts one")
+	}
+	var names strings.Builder
+	for _, coordinator := range s.WithRole(bynet.RoleCoordinator) {
+		names.WriteString(coordinator.Name + ", ")
+	}
+	return bynet.NodeStatus{}, fmt.Errorf("the cluster has no node %q; it has %sand amp0 to %s", name, &names, amps[len(amps)-1].Name)
 }
 
 // Status starts nothing, and needs no node to be running.
@@ -34,21 +53,24 @@ func (c Cluster) Status(ctx context.Context) (Status, error) {
 	return Status{status, c.Folder.supervisor().pid()}, err
 }
 
-// StatusOf returns the view of a cluster's coordinator alone.
-func StatusOf(ctx context.Context, client session.Cluster) (Status, error) {
-	ctx, cancel := context.WithTimeout(ctx, statusTimeout)
-	defer cancel()
-	status, err := client.Status(ctx)
-	return Status{ClusterStatus: status}, err
-}
-
 func (c Cluster) askCoordinator(ctx context.Context) (bynet.ClusterStatus, error) {
-	client, err := c.Client()
+	client, err := c.clientOf(func(coordinator process) bool { return coordinator.pid() != 0 && !coordinator.frozen() })
 	if err != nil {
 		return bynet.ClusterStatus{}, err
 	}
-	status, err := StatusOf(ctx, client)
+	status, err := Remote{client}.Status(ctx)
 	return status.ClusterStatus, err
+}
+
+// roster names the nodes and their roles.
+func (f Folder) roster(m manifest) (nodes []bynet.NodeStatus) {
+	for i, p := range f.nodes(m) {
+		nodes = append(nodes, bynet.NodeStatus{Name: p.name, Role: bynet.RoleAMP})
+		if i < m.Coordinators {
+			nodes[i].Role = bynet.RoleCoordinator
+		}
+	}
+	return nodes
 }
 
 func (c Cluster) observe(ctx context.Context, m manifest) (bynet.ClusterStatus, error) {
@@ -56,54 +78,28 @@ func (c Cluster) observe(ctx context.Context, m manifest) (bynet.ClusterStatus, 
 	if dberr.CodeOf(err) == dberr.BadLogon && c.Secret != nil {
 		return status, err
 	}
-	reported := status.Nodes
-	status.Nodes = nil
-	for _, p := range c.Folder.nodes(m) {
-		node := bynet.NodeStatus{Name: p.name, Role: bynet.RoleAMP, State: bynet.Recovering, PID: p.pid()}
-		if p.name == Coordinator {
-			node.Role = bynet.RoleCoordinator
-		}
-		known := slices.IndexFunc(reported, func(n bynet.NodeStatus) bool { return n.Name == node.Name })
+	reports := Status{ClusterStatus: status}
+	status.Nodes = c.Folder.roster(m)
+	for i := range status.Nodes {
+		node := &status.Nodes[i]
+		p := c.Folder.process(node.Name)
+		reported, _ := reports.Node(node.Name)
+		node.State, node.PID, node.Behind = bynet.Recovering, p.pid(), reported.Behind
 		switch {
 		case node.PID == 0:
 			node.State = bynet.Down
-		case known >= 0 && reported[known].PID == node.PID:
-			node = reported[known]
-		case known >= 0 && reported[known].State == bynet.Down:
-			node.State = bynet.Down // it is frozen, or has yet to join
+		case p.frozen():
+			node.State, node.Problem = bynet.Down, fmt.Sprintf("It is frozen until `ampsim node thaw %s`.", node.Name)
+		case reported.PID == node.PID:
+			*node = reported
+		case reported.State == bynet.Down:
+			node.State = bynet.Down // it is silent, or has yet to join
 		case err != nil && node.Role == bynet.RoleAMP:
 			node.State = bynet.Up
 		}
-		status.Nodes = append(status.Nodes, node)
+		if reported.State == bynet.Offline {
+			node.State = bynet.Offline
+		}
 	}
 	return status, nil
-}
-
-// awaitUp returns once the given nodes are up, or one of them never will be.
-func (c Cluster) awaitUp(ctx context.Context, m manifest, nodes ...process) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, max(c.Patience, 30*time.Second),
-		fmt.Errorf("gave up waiting for the nodes to come up; see `ampsim status` and the logs in %s", c.Folder))
-	defer cancel()
-	return poll(ctx, pollInterval, func() (bool, error) {
-		status, err := c.observe(ctx, m)
-		if err != nil {
-			return false, err
-		}
-		// Until a coordinator that is on its way answers, nothing is known of the AMPs.
-		done := status.Nodes[0].State == bynet.Up || c.Folder.process(Coordinator).marked(killedMarker)
-		for _, node := range status.Nodes {
-			switch p := c.Folder.process(node.Name); {
-			case node.State == bynet.Up || !slices.Contains(nodes, p):
-			case p.marked(failingMarker):
-				return false, p.cannotStart()
-			case p.marked(killedMarker):
-				return false, fmt.Errorf("%s was killed as it started", p.name)
-			case node.Problem != "":
-				return false, fmt.Errorf("%s %w: %s", p.name, errKeptOut, node.Problem)
-			default:
-				done = false
-			}
-		}
-		return done, nil
-	})
 }

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net"
 	"os"
+	"slices"
 	"strconv"
 	"sync"
 	"syscall"
@@ -28,6 +30,7 @@ var errIdle = errors.New("the cluster is idle")
 // supervisor keeps a cluster's nodes running.
 type supervisor struct {
 	Cluster
+	// nodes holds the coordinators, then the AMPs.
 	nodes []process
 	// present reports whether the folder is still the one in which it began.
 	present func() bool
@@ -61,6 +64,7 @@ func closeInherited() {
 
 func (c Cluster) claimSupervisor(m manifest) (*supervisor, error) {
 	present, err := c.Folder.supervisor().claim()
+	c.Coordinators, c.AMPs = m.Coordinators, m.AMPs
 	return &supervisor{Cluster: c, nodes: c.Folder.nodes(m), present: present}, err
 }
 
@@ -96,9 +100,9 @@ func (s *supervisor) awaitIdle(ctx context.Context, clients lock) error {
 		if !self.marked(temporaryMarker) {
 			return false, nil
 		}
-		// A coordinator that has been killed has no sessions either.
+		// A cluster with no leader has no sessions either.
 		idle := time.Since(lastSeen)
-		if status, err := s.askCoordinator(ctx); err == nil {
+		if status, err := s.askCoordinator(ctx); err == nil && status.Quorum {
 			idle, lastSeen = time.Duration(status.IdleSeconds*float64(time.Second)), time.Now()
 		}
 		if idle >= s.IdleStop {
@@ -156,17 +160,34 @@ func awaitUnmarked(ctx context.Context, node process, marker string) error {
 	return poll(ctx, 5*pollInterval, func() (bool, error) { return !node.marked(marker), nil })
 }
 
-// arguments makes the coordinator and each AMP join one another, so whichever listens last finds the other.
+// arguments makes each coordinator and each other node join one another, so whichever listens last finds the other.
 func (s *supervisor) arguments(node process) []string {
-	coordinator, amps := s.nodes[0], s.nodes[1:]
-	if node != coordinator {
-		return []string{"amp", "--name", node.name, "--join", relativeAddressFile(coordinator)}
+	i := slices.Index(s.nodes, node)
+	args, peers := []string{"amp", "--name", node.name}, s.nodes[:s.Coordinators]
+	if i < s.Coordinators {
+		args, peers = []string{
+			"coordinator", "--name", node.name, "--coordinators", strconv.Itoa(s.Coordinators), "--amps", strconv.Itoa(s.AMPs),
+			"--listen", portAfter(fmt.Sprintf("127.0.0.1:%d", s.Port), i),
+		}, s.nodes
 	}
-	args := []string{"coordinator", "--name", node.name, "--amps", strconv.Itoa(len(amps)), "--listen", fmt.Sprintf("127.0.0.1:%d", s.Port)}
-	for _, amp := range amps {
-		args = append(args, "--join", relativeAddressFile(amp))
+	if s.HTTP != "" {
+		args = append(args, "--http", portAfter(s.HTTP, i))
+	}
+	for _, peer := range peers {
+		if peer != node {
+			args = append(args, "--join", relativeAddressFile(peer))
+		}
 	}
 	return args
+}
+
+// portAfter returns the address so many ports on. Port 0, which takes a free one, stays.
+func portAfter(address string, ports int) string {
+	host, text, _ := net.SplitHostPort(address)
+	if port, _ := strconv.Atoi(text); port != 0 {
+		return net.JoinHostPort(host, strconv.Itoa(port+ports))
+	}
+	return address
 }
 
 // relativeAddressFile is the path from one node's folder to another's address.
