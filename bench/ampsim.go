@@ -16,18 +16,23 @@ import (
 	"ampsim/bench/input"
 )
 
-// settleTime is how long a new cluster is left alone before it counts as idle.
-const settleTime = 3 * time.Second
+const (
+	amps = 4
+	// settleTime is how long a new cluster is left alone before it counts as idle.
+	settleTime = 3 * time.Second
+)
 
 type fastloadOptions struct {
-	checkpoint int
-	pipe       bool
+	checkpoint     int
+	pipe, fallback bool
 }
 
 type ampsim struct {
 	fastloadOptions
 	binary, dir string
+	upFlags     []string
 	cluster     cluster
+	leader      string
 }
 
 func ampsimContender(name string, options fastloadOptions) contender {
@@ -55,7 +60,8 @@ func (a *ampsim) command(ctx context.Context, args ...string) *exec.Cmd {
 }
 
 func (a *ampsim) start(ctx context.Context) error {
-	if err := run(a.command(ctx, "up", "--amps", "4", "--port", "0", "--detach")); err != nil {
+	up := append([]string{"up", "--amps", fmt.Sprint(amps), "--port", "0", "--detach"}, a.upFlags...)
+	if err := run(a.command(ctx, up...)); err != nil {
 		return err
 	}
 	text, err := output(a.command(ctx, "status", "--json"))
@@ -65,8 +71,9 @@ func (a *ampsim) start(ctx context.Context) error {
 	var status struct {
 		Supervisor int `json:"supervisor_pid"`
 		Nodes      []struct {
-			Role string
-			PID  int
+			Name, Role string
+			Leader     bool
+			PID        int
 		}
 	}
 	if err := json.Unmarshal([]byte(text), &status); err != nil {
@@ -75,6 +82,9 @@ func (a *ampsim) start(ctx context.Context) error {
 	a.cluster.pids = []int{status.Supervisor}
 	for _, node := range status.Nodes {
 		a.cluster.pids = append(a.cluster.pids, node.PID)
+		if node.Leader {
+			a.leader = node.Name
+		}
 		if node.Role == "amp" {
 			a.cluster.amps = append(a.cluster.amps, node.PID)
 		}
@@ -99,7 +109,7 @@ func (a *ampsim) query(ctx context.Context, sql string) (string, error) {
 }
 
 func (a *ampsim) createTable(ctx context.Context, in *input.Input) error {
-	return execute(ctx, a, teradataTable(in))
+	return execute(ctx, a, teradataTable(in, a.fallback))
 }
 
 func (a *ampsim) load(ctx context.Context, in *input.Input) error {
@@ -138,13 +148,17 @@ func (a *ampsim) idleMemory(ctx context.Context) (bytes int64, err error) {
 
 const dropTables = "DROP TABLE bench.target;\nDROP TABLE bench.target_et;\nDROP TABLE bench.target_uv;\n"
 
-func teradataTable(in *input.Input) string {
+func teradataTable(in *input.Input, fallback bool) string {
+	protection := "NO FALLBACK"
+	if fallback {
+		protection = "FALLBACK"
+	}
 	index := "PRIMARY INDEX"
 	if in.Unique {
 		index = "UNIQUE " + index
 	}
-	return fmt.Sprintf("CREATE MULTISET TABLE bench.target, NO FALLBACK (\n  %s\n) %s (%s);\n",
-		list(in.Columns, ",\n  ", standardColumn), index, keyList(in))
+	return fmt.Sprintf("CREATE MULTISET TABLE bench.target, %s (\n  %s\n) %s (%s);\n",
+		protection, list(in.Columns, ",\n  ", standardColumn), index, keyList(in))
 }
 
 // fastloadScript loads file, after the statements of setUp.

@@ -30,6 +30,7 @@ var contenders = []contender{
 	ampsimContender("ampsim", fastloadOptions{}),
 	ampsimContender("ampsim-checkpoint", fastloadOptions{checkpoint: 100_000}),
 	ampsimContender("ampsim-pipe", fastloadOptions{pipe: true}),
+	ampsimContender("ampsim-fallback", fastloadOptions{fallback: true}),
 	{name: "clickhouse", peer: true, install: installClickHouse, open: openClickHouse},
 	{name: "duckdb", peer: true, install: buildDuckDB, open: openDuckDB},
 	{name: "postgresql", peer: true, install: installPostgres, open: openPostgres},

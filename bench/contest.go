@@ -36,7 +36,7 @@ func verify(ctx context.Context, s system, in *input.Input) error      { return 
 
 func startAndLoad(ctx context.Context, s system, in *input.Input) error {
 	if a, ok := s.(*ampsim); ok {
-		return a.fastload(ctx, in, in.Path, teradataTable(in)) // the client starts its own cluster
+		return a.fastload(ctx, in, in.Path, teradataTable(in, a.fallback)) // the client starts its own cluster
 	}
 	return inOrder(ctx, s, in, start, createTable, load)
 }
@@ -65,9 +65,7 @@ func (b *bench) contest(ctx context.Context, w workload, in *input.Input, field 
 			if r.err != nil {
 				continue
 			}
-			r.err = b.inFolder(func(dir string) error {
-				ctx, cancel := context.WithTimeout(ctx, runLimit*time.Duration(max(1, b.scale)))
-				defer cancel()
+			r.err = b.inRun(ctx, func(ctx context.Context, dir string) error {
 				s, err := w.run(ctx, r.open(b, dir), in)
 				if err != nil {
 					log.Printf("%s, %s: failed", in.Name, r.name)
@@ -83,6 +81,13 @@ func (b *bench) contest(ctx context.Context, w workload, in *input.Input, field 
 		}
 	}
 	return results
+}
+
+// inRun gives one run its folder and its time limit.
+func (b *bench) inRun(ctx context.Context, run func(ctx context.Context, dir string) error) error {
+	ctx, cancel := context.WithTimeout(ctx, runLimit*time.Duration(max(1, b.scale)))
+	defer cancel()
+	return b.inFolder(func(dir string) error { return run(ctx, dir) })
 }
 
 // inFolder gives use an empty folder and then deletes it, unwritten pages and all.

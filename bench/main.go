@@ -43,7 +43,7 @@ func main() {
 }
 
 func parseFlags() (*bench, error) {
-	allInputs := append(each(input.Shapes, func(s input.Shape) string { return s.Name }), startupName)
+	allInputs := append(each(input.Shapes, func(s input.Shape) string { return s.Name }), startupName, recoveryName)
 	allContenders := each(contenders, func(c contender) string { return c.name })
 	b := new(bench)
 	inputs := flag.String("inputs", strings.Join(allInputs, ","), "the inputs to load")
@@ -103,6 +103,9 @@ func (b *bench) run(ctx context.Context) error {
 			return err
 		}
 	}
+	if slices.Contains(b.inputs, recoveryName) && len(named(b.contenders, "ampsim")) > 0 {
+		report.failures = errors.Join(report.failures, b.recovery(ctx, report))
+	}
 	return errors.Join(ctx.Err(), report.failures)
 }
 
@@ -132,7 +135,7 @@ func (b *bench) open(ctx context.Context, shape input.Shape) (*input.Input, erro
 	if err != nil {
 		return nil, fmt.Errorf("generating %s: %w", shape.Name, err)
 	}
-	script := fastloadScript(in, in.Path, dropTables+teradataTable(in), 0)
+	script := fastloadScript(in, in.Path, dropTables+teradataTable(in, false), 0)
 	return in, os.WriteFile(strings.TrimSuffix(in.Path, ".txt")+".fastload", []byte(script), 0o644)
 }
 

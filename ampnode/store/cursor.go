@@ -156,16 +156,19 @@ func (c *Cursor) NewID(hash catalog.RowHash) (RowID, error) {
 		}
 	}
 	for _, l := range c.layers {
-		c.key = l.prefix.key(c.key, RowID{hash, math.MaxUint64})
 		if l.prefix[0] == blockKeys {
 			// The hash's last rows may open a block whose key is another hash's.
+			c.key = l.prefix.key(c.key, RowID{hash, math.MaxUint64})
 			for l.stand(l.SeekGE(c.key)); l.valid && l.id.Hash <= hash; l.advance() {
 				see(l.id)
 			}
 		}
 		err := l.Error()
-		if l.SeekLT(c.key) {
-			see(idOf(l.Key()))
+		// Going back from a hash that has no key would step over every write since the cursor was opened.
+		if c.key = l.prefix.key(c.key, RowID{Hash: hash}); l.SeekGE(c.key) && idOf(l.Key()).Hash == hash {
+			if c.key = l.prefix.key(c.key, RowID{hash, math.MaxUint64}); l.SeekLT(c.key) {
+				see(idOf(l.Key()))
+			}
 		}
 		if err := errors.Join(err, l.Error()); err != nil {
 			return next, explain(err)

@@ -55,8 +55,8 @@ func newRoot(s *settings) *cobra.Command {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 	root.AddCommand(
-		s.demoCommand(), s.upCommand(), s.downCommand(), s.statusCommand(), s.nodeCommand(), s.superviseCommand(),
-		s.coordinatorCommand(), s.ampCommand(),
+		s.demoCommand(), s.upCommand(), s.downCommand(), s.statusCommand(), s.eventsCommand(), s.nodeCommand(), s.superviseCommand(),
+		s.coordinatorCommand(), s.ampCommand(), s.healthCommand(), s.composeCommand(), chaosCommand(), s.riggedNodeCommand(),
 		s.sqlCommand(), s.rejectsCommand(), s.abortCommand(), s.verifyCommand(), linksCommand(),
 	)
 	for name, tool := range tools {

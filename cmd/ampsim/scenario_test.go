@@ -48,6 +48,8 @@ func setUpScenario(env *testscript.Env) error {
 	env.Defer(func() { tearDown(env.T().(testing.TB), env.WorkDir) })
 	examples, err := filepath.Abs("../../examples")
 	env.Setenv("EXAMPLES", examples)
+	env.Setenv("TESTDATA", filepath.Join(examples, "..", "testdata"))
+	env.Setenv("ORDERS", filepath.Join(env.Getenv("TESTDATA"), "failures", "orders.sh"))
 	return err
 }
 
