@@ -5,6 +5,7 @@ package gossip
 import (
 	"context"
 	"fmt"
+	"io"
 	"log/slog"
 	"maps"
 	"net"
@@ -102,15 +103,21 @@ func (g *Group) Serve(ctx context.Context, describe func() bynet.Identity, chann
 
 const joinInterval = 250 * time.Millisecond
 
-// keepJoining joins each seed that is not a member, since memberlist forgets the dead.
+// keepJoining joins each seed that has restarted, or is not a member: memberlist forgets the dead.
 func (g *Group) keepJoining(ctx context.Context, list *memberlist.Memberlist) {
+	var watched sync.Map
 	for {
 		g.mu.Lock()
 		known := slices.Collect(maps.Values(g.members))
 		g.mu.Unlock()
 		for _, seed := range g.endpoint.Seeds() {
-			if !slices.ContainsFunc(known, func(m Member) bool { return m.Address == seed }) {
-				go list.Join([]string{seedPrefix + seed + "/" + placeholder}) //nolint:errcheck // tried again next round
+			if _, already := watched.LoadOrStore(seed, true); !already {
+				go func() {
+					defer watched.Delete(seed)
+					g.joinAndWatch(ctx, list, seed)
+				}()
+			} else if !slices.ContainsFunc(known, func(m Member) bool { return m.Address == seed }) {
+				go join(list, seed)
 			}
 		}
 		select {
@@ -119,6 +126,24 @@ func (g *Group) keepJoining(ctx context.Context, list *memberlist.Memberlist) {
 		case <-time.After(joinInterval):
 		}
 	}
+}
+
+// joinAndWatch returns when the seed's process ends. Its next may have the same address, and know nobody.
+func (g *Group) joinAndWatch(ctx context.Context, list *memberlist.Memberlist, seed string) {
+	conn, err := g.endpoint.Network.Dial(ctx, seed, bynet.GossipPackets)
+	if err != nil {
+		return
+	}
+	defer conn.Close()
+	defer context.AfterFunc(ctx, func() { conn.Close() })()
+	if seed == g.Self.Address || join(list, seed) {
+		_, _ = io.Copy(io.Discard, conn)
+	}
+}
+
+func join(list *memberlist.Memberlist, seed string) (ok bool) {
+	_, err := list.Join([]string{seedPrefix + seed + "/" + placeholder})
+	return err == nil
 }
 
 // Find returns the latest known run of a node, or the zero Member.
