@@ -17,7 +17,7 @@ import (
 )
 
 // maxUndelivered bounds a dealer's memory when small records make large rows.
-const maxUndelivered = 2 << 20
+const maxUndelivered = 4 << 20
 
 // dealer converts a session's records to rows, and deals them to the AMPs that own them.
 type dealer struct {

@@ -43,6 +43,7 @@ type run struct {
 	// random serves the faults. Each client has a source of its own.
 	random   *rand.Rand
 	seed     int
+	bug      rig.Plant
 	workload workload
 	// finished counts the pieces of work that succeeded.
 	finished atomic.Int64
@@ -52,7 +53,7 @@ type run struct {
 }
 
 func newRun(o Options, seed int, dir string) *run {
-	r := &run{cluster: &cluster{program: o.Program, dir: dir, plant: o.Plant}, seed: seed}
+	r := &run{cluster: &cluster{program: o.Program, dir: dir}, seed: seed, bug: o.Plant}
 	r.random = r.newRandom(0)
 	r.plan = newPlan(o, seed, r.random)
 	return r
@@ -68,7 +69,7 @@ func (r *run) perform(ctx context.Context) error {
 	defer r.stop()
 	r.timeline.note("chaos", "%s; %s %s", r.plan, List(r.plan.faults, ", "), r.plan.site.Point)
 	err := r.found(r.plan.coordinators, r.plan.amps)
-	for _, step := range []func(context.Context) error{r.recovered, r.prepare, r.breakWork, r.check, r.blackOut, r.check} {
+	for _, step := range []func(context.Context) error{r.recovered, r.prepare, r.breakWork, r.check, r.blackOut} {
 		if err == nil {
 			err = step(ctx)
 		}
@@ -88,6 +89,8 @@ func (r *run) prepare(ctx context.Context) (err error) {
 	} else {
 		r.workload, err = newBank(ctx, r)
 	}
+	r.plant = r.bug
+	r.heal()
 	return err
 }
 
@@ -110,6 +113,12 @@ func (r *run) breakWork(ctx context.Context) error {
 }
 
 func (r *run) strikeAll(ctx context.Context) error {
+	// A load is struck from its first moment, but transactions first need something to lose.
+	if r.plan.workload == Transactions {
+		if err := r.progressed(ctx, 2*tellers); err != nil {
+			return err
+		}
+	}
 	for _, fault := range r.plan.faults {
 		landed, err := r.strike(ctx, fault)
 		if landed {
@@ -146,9 +155,12 @@ func (r *run) recovered(ctx context.Context) (err error) {
 }
 
 // blackOut ends every run, to show that what was acknowledged is durable.
-func (r *run) blackOut(context.Context) error {
+func (r *run) blackOut(ctx context.Context) error {
 	r.cutPower(nil, r.nodes...)
 	r.heal()
+	if err := r.check(ctx); err != nil {
+		return fmt.Errorf("after the last power loss: %w", err)
+	}
 	return nil
 }
 

@@ -18,7 +18,7 @@ import (
 // A train is the blocks that one call carries. Trains start at one block, so that a small file
 // reaches every AMP, and grow to maxTrainBlocks, which spreads the cost of a call.
 const (
-	maxTrainBlocks = 16
+	maxTrainBlocks = 48
 	// maxTrainRecords keeps a receipt that lists every record within the size of a frame.
 	maxTrainRecords = 40_000
 )
@@ -78,7 +78,7 @@ func (f *feed) run(ctx context.Context, trains chan<- *train) {
 // fill waits for input only while the train is empty, so that a slow pipe's records do not linger.
 func (f *feed) fill(t *train) error {
 	mark := f.nextMark()
-	want := min(1+f.trains/16, maxTrainBlocks)
+	want := min(1+f.trains/8, maxTrainBlocks)
 	f.trains++
 	for len(t.blocks) < want {
 		block, err := f.cut(min(mark, f.input.Last, t.first+maxTrainRecords), len(t.blocks) == 0)

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/vmihailenco/msgpack/v5"
 
@@ -25,6 +26,9 @@ const (
 	EarlyAck Plant = "early-ack"
 )
 
+// lazyCommit is how long after its acknowledgement an EarlyAck commits.
+const lazyCommit = 200 * time.Millisecond
+
 // Plants lists them all.
 var Plants = []Plant{LostRow, Duplicate, SkippedSync, EarlyAck}
 
@@ -43,6 +47,7 @@ func (t *tap) tamper(request frame) ([]byte, error) {
 			return request, err
 		}
 		t.unwanted++
+		defer time.Sleep(lazyCommit)
 		return request, errors.Join(t.forge(tagPart, bynet.ResultPart{Outcome: &bynet.Outcome{}}), t.forge(tagReply, nil))
 	}
 	return request, nil
