@@ -135,6 +135,7 @@ func (w *Writer) takeStripe() []byte {
 		h.Bounds[b+1] = h.Bounds[b] + size
 	}
 	next, stripe := h.Bounds, w.stripe
+	clear(stripe[:headerSize+w.used]) // in order, which draws it into the cache faster than the dealing would
 	for rest := w.arrivals[:w.used]; len(rest) > 0; {
 		_, end := measure(rest)
 		b := bucketOf(rest)

@@ -31,6 +31,26 @@ func civilDays(year, month, day int) (days int64, ok bool) {
 	return firstDay + int64(uint32(year-1)*365+leapDays+start) + int64(day-1), true
 }
 
+// century has the first day of each month, where 13 is the next January. Its sizes spare checks of bounds.
+type century struct {
+	digits      [2]byte
+	monthStarts [128][16]int32
+}
+
+// usualCenturies is indexed by the last bit of the second digit.
+var usualCenturies = [2]century{newCentury(20), newCentury(19)}
+
+func newCentury(number int) century {
+	c := century{digits: [2]byte{'0' + byte(number/10), '0' + byte(number%10)}}
+	for year := range 100 {
+		for month := range 13 {
+			days, _ := civilDays(100*number+year+month/12, 1+month%12, 1)
+			c.monthStarts[year][1+month] = int32(days)
+		}
+	}
+	return c
+}
+
 func clockMicros(hour, minute, second int) (micros int64, ok bool) {
 	return int64((hour*60+minute)*60+second) * microsPerSecond, hour < 24 && minute < 60 && second < 60
 }

@@ -11,7 +11,7 @@ import (
 type Span struct{ Start, End int32 }
 
 // Express converts the plainest fields of a record in one tight loop: short unsigned numbers, ISO
-// dates and ASCII strings that fit. It is where a load spends its time.
+// dates from 1900 to 2099 and ASCII strings that fit. It is where a load spends its time.
 type Express []expressColumn
 
 type expressColumn struct {
@@ -82,8 +82,13 @@ func (x Express) Append(r row.Row, record []byte, fields []Span, ascii bool, col
 				return out[:at], column
 			}
 		case c.shortcut == dateShortcut:
-			var ok bool
-			if n, ok = isoDays(record[start : start+size]); !ok {
+			// A table, since a call would cost the whole loop its registers.
+			text := (*[len("YYYY-MM-DD")]byte)(record[start : start+10])
+			year, month, day, ok := threePairs(text[2:], '-')
+			century := &usualCenturies[text[1]&1]
+			starts := &century.monthStarts[year&127]
+			n = int64(starts[month&15]) + int64(day-1)
+			if !ok || size != len(text) || [2]byte(text[:]) != century.digits || uint(month-1) >= 12 || day == 0 || n >= int64(starts[(month+1)&15]) {
 				return out[:at], column
 			}
 		default:

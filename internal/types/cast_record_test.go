@@ -2,7 +2,9 @@ package types
 
 import (
 	"bytes"
+	"fmt"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 )
@@ -43,5 +45,24 @@ func TestExpressAgreesWithTheGeneralWay(t *testing.T) {
 	})
 	if converted == 0 {
 		t.Fatal("the express converted nothing")
+	}
+}
+
+func TestExpressKnowsEveryDay(t *testing.T) {
+	cast, err := NewCast(Type{Kind: VarChar, Length: 10}, Type{Kind: Date}, Rules{ANSIDate: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	express := Express{}.Add(cast, 0, true)
+	for i := range 202 * 14 * 33 {
+		year := 1899 + i/(14*33)
+		text := fmt.Appendf(make([]byte, 0, 32), "%d-%02d-%02d", year, i/33%14, i%33)
+		var want []byte
+		if day, err := time.Parse(time.DateOnly, string(text)); err == nil && year >= 1900 && year <= 2099 {
+			want = appendIntCell(nil, day.Unix()/(24*60*60))
+		}
+		if got, _ := express.Append(nil, text, []Span{{0, 10}}, true, 0); !bytes.Equal(got, want) {
+			t.Fatalf("%s: got %x, want %x", text, got, want)
+		}
 	}
 }
