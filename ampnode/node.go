@@ -7,6 +7,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net"
 	"sync"
 
@@ -17,6 +18,7 @@ import (
 	"ampsim/ampnode/store"
 	"ampsim/bynet"
 	"ampsim/bynet/gossip"
+	"ampsim/internal/dberr"
 	"ampsim/internal/event"
 	"ampsim/internal/spill"
 )
@@ -56,7 +58,17 @@ type node struct {
 }
 
 // Run runs an AMP until ctx ends, or its disk fails.
-func Run(parent context.Context, config Config) error {
+func Run(ctx context.Context, config Config) error {
+	err := run(ctx, config)
+	if store.IsCorruption(err) {
+		slog.Error("cannot read the folder", "error", err)
+		return dberr.New(dberr.Corrupt, "The records that %s keeps of its tables fail their checksum.", bynet.AMPName(config.Number)).
+			WithWayOut("Empty its disk with `ampsim node wipe %s`, and start it: FALLBACK tables are then rebuilt.", bynet.AMPName(config.Number))
+	}
+	return err
+}
+
+func run(parent context.Context, config Config) error {
 	n, err := open(config)
 	if err != nil {
 		return err

@@ -37,7 +37,7 @@ func (l *leader) serve(conn net.Conn) {
 	bynet.Status.Handle(h, l.status)
 	bynet.Ready.Handle(h, func(context.Context, bynet.None) (bynet.None, error) { return bynet.None{}, nil })
 	bynet.Events.Handle(h, l.news.follow)
-	bynet.Logon.Handle(h, func(ctx context.Context, request bynet.LogonRequest) (bynet.LogonReply, error) {
+	bynet.Logon.Handle(h, func(_ context.Context, request bynet.LogonRequest) (bynet.LogonReply, error) {
 		reply, err := c.logon(request)
 		if err == nil {
 			c.handleSession(h)

@@ -166,15 +166,14 @@ func (h *host) await(what string, holds func() bool) {
 	h.Log(time.Now().Format(time.TimeOnly), what)
 }
 
-// awaitStatus returns the first status that has a quorum and meets a condition.
-func (h *host) awaitStatus(what string, holds func(bynet.ClusterStatus) bool) (status bynet.ClusterStatus) {
+// awaitStatus waits for a status that has a quorum and meets a condition.
+func (h *host) awaitStatus(what string, holds func(bynet.ClusterStatus) bool) {
 	h.Helper()
 	h.await(what, func() bool {
-		status = bynet.ClusterStatus{}
+		var status bynet.ClusterStatus
 		said, err := h.command(h.Context(), "ampsim status --json").Output()
 		return err == nil && json.Unmarshal(said, &status) == nil && status.Quorum && holds(status)
 	})
-	return status
 }
 
 // awaitDown waits until the named nodes are down and the others up, and returns the leader.

@@ -144,7 +144,7 @@ func (w *Writer) Finish() error {
 // Abort closes the file, whatever it holds.
 func (w *Writer) Abort() {
 	if w.buffer != nil {
-		<-w.written
+		<-w.written //nolint:errcheck // the file is given up
 		w.buffer.Free()
 		w.file.Close()
 	}

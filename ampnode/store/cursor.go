@@ -136,6 +136,11 @@ func (c *Cursor) end() error {
 	return io.EOF
 }
 
+// IsCorruption reports whether an error came from stored bytes that fail their checksum.
+func IsCorruption(err error) bool {
+	return pebble.IsCorruptionError(err) || dberr.CodeOf(err) == dberr.Corrupt
+}
+
 func explain(err error) error {
 	if !pebble.IsCorruptionError(err) {
 		return err

@@ -31,7 +31,7 @@ var scenarioCommands = map[string]func(*testscript.TestScript, bool, []string){
 	"signal":     positive("KILL|TERM NODE|supervisor", 2, signalProcess),
 	"gone":       positive("PID...", 1, gone),
 	"records":    positive("FILE FIRST LAST TEMPLATE", 4, records),
-	"corrupt":    positive("PATTERN", 1, corrupt),
+	"corrupt":    positive("PATTERN SIZE", 2, corrupt),
 	"mkfifo":     positive("FIFO", 1, mkfifo),
 	"feed":       positive("FIFO FILE [FIRST LAST]", 2, feed),
 	"hangup":     positive("FIFO", 1, hangUp),
@@ -196,7 +196,7 @@ func corrupt(ts *testscript.TestScript, args []string) {
 		ts.Fatalf("no file matches %s", args[0])
 	}
 	for _, path := range paths {
-		if data := []byte(ts.ReadFile(path)); len(data) > 0 {
+		if data := []byte(ts.ReadFile(path)); len(data) > number(ts, args[1]) {
 			data[len(data)/3] ^= 0x10
 			ts.Check(os.WriteFile(path, data, 0o600))
 		}

@@ -32,16 +32,16 @@ const tellers = 3
 
 func newBank(ctx context.Context, r *run) (*bank, error) {
 	// With version in the primary index, an UPDATE moves rows between AMPs.
-	statements := fmt.Sprintf(`CREATE TABLE chaos.accounts, %s (id INTEGER, balance INTEGER) UNIQUE PRIMARY INDEX (id);
+	statements := []string{fmt.Sprintf(`CREATE TABLE chaos.accounts, %s (id INTEGER, balance INTEGER) UNIQUE PRIMARY INDEX (id);
 		CREATE MULTISET TABLE chaos.ledger, %[1]s (id INTEGER, payer INTEGER, payee INTEGER, amount INTEGER);
 		CREATE MULTISET TABLE chaos.items, %[1]s (batch INTEGER, n INTEGER, version INTEGER) PRIMARY INDEX (%s);
-		CREATE TABLE chaos.numbers, %[1]s (n INTEGER);`, r.plan.protection(), pick(r.random, "n", "n, version"))
+		CREATE TABLE chaos.numbers, %[1]s (n INTEGER);`, r.plan.protection(), pick(r.random, "n", "n, version"))}
 	for n := range oracle.BatchRows {
-		statements += fmt.Sprintf("INSERT INTO chaos.numbers VALUES (%d);", n)
+		statements = append(statements, fmt.Sprintf("INSERT INTO chaos.numbers VALUES (%d);", n))
 	}
-	statements += fmt.Sprintf("INSERT INTO chaos.accounts SELECT n, %d FROM chaos.numbers WHERE n < %d;", oracle.OpeningBalance, oracle.Accounts)
+	statements = append(statements, fmt.Sprintf("INSERT INTO chaos.accounts SELECT n, %d FROM chaos.numbers WHERE n < %d;", oracle.OpeningBalance, oracle.Accounts))
 	return &bank{run: r}, r.asOwner(ctx, func(owner *session.Session) error {
-		_, err := sql(ctx, owner, statements)
+		_, err := sql(ctx, owner, strings.Join(statements, "\n"))
 		return err
 	})
 }

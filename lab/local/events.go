@@ -51,7 +51,7 @@ func WriteEvents(ctx context.Context, client session.Cluster, asJSON bool, w io.
 		return err
 	})
 	if ctx.Err() != nil {
-		return nil
+		return nil //nolint:nilerr // Ctrl-C is how it ends
 	}
 	return err
 }

@@ -84,7 +84,7 @@ func (r Remote) AwaitNode(ctx context.Context, name string) error {
 	return poll(ctx, remotePollInterval, func() (bool, error) {
 		status, err := r.Status(ctx)
 		if err != nil {
-			return true, nil // no coordinator serves, so the node can get no further
+			return true, nil //nolint:nilerr // no coordinator serves, so the node can get no further
 		}
 		node, err := status.Node(name)
 		if err != nil {

@@ -56,7 +56,7 @@ func (c *cut) lucky() bool { return c.luck != nil && c.luck.IntN(2) == 0 }
 
 // surviving picks a folder's entries. A removal survives only if all else does, so a rename never loses its file.
 func (c *cut) surviving(synced, live listing) listing {
-	if c.lucky() && c.lucky() {
+	if c.luck != nil && c.luck.IntN(4) == 0 {
 		return live
 	}
 	entries := listing{}

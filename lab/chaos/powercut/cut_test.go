@@ -63,7 +63,7 @@ func TestLuckNeverLosesWhatWasSynced(t *testing.T) {
 		d := used(t)
 		must(t, d.Cut(rand.New(rand.NewPCG(seed, 0))))
 		log := d.read("log")
-		if logs[log] = true; len(log) < len("safe") || !strings.HasPrefix("safe and not", log) || d.read("old")+d.read("new") == "" {
+		if logs[log] = true; !strings.HasPrefix(log, "safe") || log != "safe and not"[:len(log)] || d.read("old")+d.read("new") == "" {
 			t.Errorf("seed %d leaves the log %q, and %q and %q", seed, log, d.read("old"), d.read("new"))
 		}
 	}
