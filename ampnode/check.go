@@ -50,7 +50,7 @@ func (n *node) checkCopy(ctx context.Context, step bynet.CopyStep) (check bynet.
 	report(c.misfiled > 0, "%d rows are filed under a hash that is not theirs", c.misfiled)
 	report(c.strays > 0, "%d rows belong on another AMP", c.strays)
 	report(c.repeats > 0, "%d rows repeat a unique primary index", c.repeats)
-	check.Rows = c.found.Rows
+	check.Rows, check.Corrupt = c.found.Rows, store.IsCorruption(err)
 	return check, nil
 }
 

@@ -152,6 +152,8 @@ type CopyCheck struct {
 	// Sum is a hash of the rows and their ids.
 	Sum      uint64   `msgpack:"sum"`
 	Problems []string `msgpack:"problems"`
+	// Corrupt is set if some of its bytes fail their checksum.
+	Corrupt bool `msgpack:"corrupt"`
 }
 
 // CatchUpStep names a stale copy, and the AMP that has a current one.

@@ -82,9 +82,19 @@ func (t *transaction) catchUp(ctx context.Context, table *catalog.Table, stale c
 	if err != nil {
 		return err
 	}
-	return t.commit(func(d *state.Draft) error {
-		if !isStale(d.State) {
+	stillWanted := func(d *state.Draft) error {
+		if !isStale(d.State) || t.epoch.ctx.Err() != nil {
 			return errChanged
+		}
+		return nil
+	}
+	// Readers are not held off, so the copy counts as current only once it has been published.
+	if err := t.commit(stillWanted); err != nil {
+		return err
+	}
+	return t.commit(func(d *state.Draft) error {
+		if err := stillWanted(d); err != nil {
+			return err
 		}
 		news.Kind, news.Count = event.CaughtUp, rows[0]
 		d.Announce(news)

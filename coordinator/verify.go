@@ -39,6 +39,8 @@ func (c *client) verify(ctx context.Context, name catalog.Name) (checks []bynet.
 	return checks, nil
 }
 
+var errCorrupt = dberr.New(dberr.Corrupt, "Stored rows fail their checksum.")
+
 // verify has every current copy that is up check its rows, and compares the two of each slice.
 func (t *transaction) verify(ctx context.Context, table *catalog.Table, check *bynet.TableCheck) error {
 	if err := t.lock(ctx, readLock, table, nil); err != nil {
@@ -57,6 +59,12 @@ func (t *transaction) verify(ctx context.Context, table *catalog.Table, check *b
 	})
 	if err != nil {
 		return err
+	}
+	for i, c := range slices.Concat(places...) {
+		if found[i].Corrupt && bynet.Transient(t.heal(table, corruption{errCorrupt, c})) {
+			check.Notes = append(check.Notes, "the corrupt copy on "+bynet.AMPName(c.AMP)+" is given up, and will be rebuilt from the other")
+			break
+		}
 	}
 	for slice, copies := range places {
 		first, last := found[0], found[len(copies)-1]

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"strings"
 
 	"github.com/cockroachdb/pebble/v2"
 
@@ -145,7 +146,8 @@ func explain(err error) error {
 	if !pebble.IsCorruptionError(err) {
 		return err
 	}
-	return dberr.New(dberr.Corrupt, "Stored rows fail their checksum (%v).", err)
+	where, _, _ := strings.Cut(err.Error(), "\n")
+	return dberr.New(dberr.Corrupt, "Stored rows fail their checksum (%s).", where)
 }
 
 // ID returns the id of the row that Next returned.

@@ -49,7 +49,7 @@ func Open(d *disk.Disk) (*Store, error) {
 }
 
 // Close closes the store. Every Cursor and Change has ended.
-func (s *Store) Close() error { return s.db.Close() }
+func (s *Store) Close() error { return kv.Close(s.db) }
 
 // Header says whose store this is.
 type Header struct {

@@ -94,7 +94,7 @@ func (r *Replica) Take(conn net.Conn) { r.streams.take(conn) }
 
 // Close stops the replica.
 func (r *Replica) Close() error {
-	return errors.Join(r.streams.Close(), r.raft.Shutdown().Error(), r.db.Close())
+	return errors.Join(r.streams.Close(), r.raft.Shutdown().Error(), kv.Close(r.db))
 }
 
 // Leader returns the name of the leader, if this replica knows of one.

@@ -30,6 +30,9 @@ func Open(dir string, options *pebble.Options) (*pebble.DB, error) {
 			}
 		},
 	}
+	if err := checkLogs(options.FS, dir); err != nil {
+		return nil, err
+	}
 	db, err := pebble.Open(dir, options)
 	if err != nil {
 		return nil, fmt.Errorf("opening %s: %w", dir, err)
@@ -38,7 +41,8 @@ func Open(dir string, options *pebble.Options) (*pebble.DB, error) {
 	switch want := strconv.Itoa(Format); {
 	case err != nil:
 	case stamp == nil:
-		err = db.Set(formatKey, []byte(want), pebble.Sync)
+		// A new store's first log is in an old format, which checkLogs cannot read. The flush ends it.
+		err = errors.Join(db.Set(formatKey, []byte(want), pebble.NoSync), db.Flush())
 	case string(stamp) != want:
 		err = fmt.Errorf("%s is in format %s, and this ampsim reads format %s: use a newer ampsim", dir, stamp, want)
 	}
@@ -46,6 +50,14 @@ func Open(dir string, options *pebble.Options) (*pebble.DB, error) {
 		return nil, errors.Join(err, db.Close())
 	}
 	return db, nil
+}
+
+// Close closes a store, after enough syncs for checkLogs to know that no earlier write is torn.
+func Close(db *pebble.DB) (err error) {
+	for range 5 {
+		err = errors.Join(err, db.LogData(nil, pebble.Sync))
+	}
+	return errors.Join(err, db.Close())
 }
 
 // Get returns a copy of a key's value, or nil when there is none.
