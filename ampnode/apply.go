@@ -3,6 +3,7 @@ package ampnode
 import (
 	"cmp"
 	"context"
+	"encoding/binary"
 	"errors"
 	"io"
 	"strconv"
@@ -16,7 +17,9 @@ import (
 	"ampsim/internal/ledger"
 	"ampsim/internal/row"
 	"ampsim/internal/rowhash"
+	"ampsim/internal/spill"
 	"ampsim/internal/types"
+	"ampsim/parsing-engine/expr"
 )
 
 // application turns one spool into a slice of each of a job's tables.
@@ -27,6 +30,10 @@ type application struct {
 	gauge                               *gauge
 	target, errors, violations, rejects *store.Part
 	totals                              ledger.Totals
+	// partitioned is set for a table with partitions, whose rows need a second sort.
+	partitioned *spill.Sorter
+	partition   func(row.Row) uint64
+	order       []byte
 
 	// kept holds the rows of the current key that went into the table: nearly always one.
 	key     uint64
@@ -39,13 +46,17 @@ func (n *node) apply(ctx context.Context, step bynet.ApplyStep) (totals []ledger
 	err = n.stage(ctx, step.Txn, func(t *task, change *store.Change) error {
 		gauge := newGauge(step.Spools)
 		n.setJob(t.epoch, step.Job, nil, gauge)
+		partition, err := partitioner(step.Partition)
+		if err != nil {
+			return err
+		}
 		var bytes int64
 		for _, from := range step.Spools {
 			part := func(table catalog.TableID) *store.Part {
 				return change.Part(store.Slice{Table: table, Primary: from.Copy.Slice})
 			}
 			a := &application{
-				ctx: t, table: step.Table, keyer: rowhash.NewKeyer(step.Table), gauge: gauge,
+				ctx: t, table: step.Table, keyer: rowhash.NewKeyer(step.Table), gauge: gauge, partition: partition,
 				target: part(step.Table.ID), errors: part(step.Errors), violations: part(step.Violations), rejects: part(step.Rejects),
 			}
 			if err := n.applySpool(a, step.Job, from); err != nil {
@@ -67,7 +78,7 @@ func (n *node) applySpool(a *application, job ledger.JobID, from ledger.Spool) e
 	if a.table.NoPI() {
 		err = a.appendUnkeyed(job, spooled)
 	} else if err = a.target.Clear(); err == nil { // the table is empty but for the traces of deleted rows
-		err = spooled.Sorted(n.spill, a.addKeyed)
+		err = a.appendKeyed(n.spill, spooled)
 	}
 	if a.gauge.applied.Add(a.seen % tickEvery); err != nil {
 		return err
@@ -78,12 +89,39 @@ func (n *node) applySpool(a *application, job ledger.JobID, from ledger.Spool) e
 	return drain(spooled.Rejects(), a.addReject)
 }
 
+func (a *application) appendKeyed(space spill.Space, spooled *spool.Reader) (err error) {
+	if a.table.Partitioning == nil {
+		return spooled.Sorted(space, a.addKeyed)
+	}
+	a.partitioned = spill.NewSorter(space, 0)
+	defer func() { err = cmp.Or(err, a.partitioned.Close()) }()
+	if err := spooled.Sorted(space, a.addKeyed); err != nil {
+		return err
+	}
+	return a.partitioned.Each(func(r spill.Record) error {
+		return a.target.Append(uint64(binary.BigEndian.Uint32(r.Key)), catalog.RowHash(binary.BigEndian.Uint32(r.Key[4:])), r.Value)
+	})
+}
+
+// partitioner compiles the expression that numbers a row's partition. The row has passed its table's checks.
+func partitioner(packed bynet.Packed) (func(row.Row) uint64, error) {
+	number, err := bynet.Unpack[*expr.Expr](packed)
+	if err != nil {
+		return nil, err
+	}
+	p, err := expr.Compile(number)
+	return func(r row.Row) uint64 {
+		p.Load(r)
+		return uint64(p.Value(0).Int())
+	}, err
+}
+
 // appendUnkeyed gives the rows ids that start at the job's, and so are the same on both copies and above
 // all that the table has.
 func (a *application) appendUnkeyed(job ledger.JobID, spooled *spool.Reader) error {
 	return drain(spooled.Unkeyed(), func(e spool.Entry) error {
 		a.totals.Applied++
-		return cmp.Or(a.tick(), a.target.AppendAt(store.RowID{Uniq: uint64(job)<<32 + uint64(a.totals.Applied)}, e.Row))
+		return cmp.Or(a.tick(), a.target.AppendAt(catalog.RowID{Uniq: uint64(job)<<32 + uint64(a.totals.Applied)}, e.Row))
 	})
 }
 
@@ -137,7 +175,11 @@ func (a *application) addKeyed(e spool.Entry) error {
 	kept := &a.kept[len(a.kept)-1]
 	kept.Position, kept.Row = e.Position, append(kept.Row[:0], e.Row...)
 	a.totals.Applied++
-	return a.target.Append(hashOf(e.Key), e.Row)
+	if a.partitioned == nil {
+		return a.target.Append(0, hashOf(e.Key), e.Row)
+	}
+	a.order = binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint32(a.order[:0], uint32(a.partition(e.Row))), e.Key)
+	return a.partitioned.Add(spill.Record{Key: a.order, Value: e.Row})
 }
 
 func (a *application) addViolation(e spool.Entry, holder ledger.Position) error {
@@ -149,7 +191,7 @@ func (a *application) addViolation(e spool.Entry, holder ledger.Position) error 
 	reject := ledger.Reject{Position: e.Position, Code: dberr.DuplicateKey, Reason: reason + " has the same unique primary index."}
 	reject.Field, reject.Text = describeKey(a.table, e.Row)
 	a.scratch = reject.AppendRow(a.scratch[:0])
-	return cmp.Or(a.violations.Append(hashOf(e.Key), e.Row), a.rejects.Append(0, a.scratch))
+	return cmp.Or(a.violations.Append(0, hashOf(e.Key), e.Row), a.rejects.Append(0, 0, a.scratch))
 }
 
 // describeKey returns the names and the values of a row's primary index.
@@ -173,12 +215,12 @@ func describeKey(table *catalog.Table, r row.Row) (columns string, values []byte
 
 func (a *application) addError(e spool.Entry) error {
 	a.totals.Errors++
-	return a.errors.Append(0, e.Row)
+	return a.errors.Append(0, 0, e.Row)
 }
 
 func (a *application) addReject(e spool.Entry) error {
 	if e.Kind == spool.MalformedReject {
 		a.totals.Malformed++
 	}
-	return a.rejects.Append(0, e.Row)
+	return a.rejects.Append(0, 0, e.Row)
 }

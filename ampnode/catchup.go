@@ -7,6 +7,7 @@ import (
 
 	"ampsim/ampnode/store"
 	"ampsim/bynet"
+	"ampsim/internal/catalog"
 	"ampsim/internal/row"
 )
 
@@ -25,14 +26,14 @@ func (n *node) stageCopy(ctx context.Context, step bynet.CatchUpStep) (rows int6
 		for err == nil {
 			var bin bynet.Bin
 			bin, err = blocks.Next()
-			for block := store.Block(bin); len(block) > 0 && err == nil; rows++ {
-				var id store.RowID
+			for block := store.Batch(bin); len(block) > 0 && err == nil; {
+				var id catalog.RowID
 				var r []byte
 				id, r, block = block.Cut()
 				err = part.AppendAt(id, r)
 			}
 		}
-		if errors.Is(err, io.EOF) {
+		if rows = part.Delta.Rows; errors.Is(err, io.EOF) {
 			return nil
 		}
 		return n.unreachable(step.From, err)
@@ -46,13 +47,14 @@ func (n *node) readCopy(ctx context.Context, step bynet.CopyStep, send func(byne
 		return err
 	}
 	defer t.done()
-	cursor, err := n.store.Scan(store.Slice{Table: step.Table.ID, Primary: step.Slice}, nil)
+	cursor, err := n.store.Open(store.Slice{Table: step.Table.ID, Primary: step.Slice})
 	if err != nil {
 		return err
 	}
 	defer cursor.Close()
 	t.leave()
-	var block store.Block
+	cursor.Seek(catalog.Everything)
+	var block store.Batch
 	err = row.Each(&interruptible{cursor, t, 0}, func(r row.Row) (err error) {
 		if block = block.Append(cursor.ID(), r); len(block) > journalSize {
 			err, block = send(bynet.Bin(block)), block[:0]

@@ -14,6 +14,8 @@ import (
 	"ampsim/internal/ledger"
 	"ampsim/internal/row"
 	"ampsim/internal/rowhash"
+	"ampsim/internal/types"
+	"ampsim/parsing-engine/expr"
 )
 
 // maxUndelivered bounds a dealer's memory when small records make large rows.
@@ -26,7 +28,8 @@ type dealer struct {
 	epoch     *epoch
 	converter *convert.Converter
 	// keyer is nil for a NoPI table, whose rows stay here.
-	keyer *rowhash.Keyer
+	keyer    *rowhash.Keyer
+	identity int
 
 	row row.Row
 	// hands holds each slice's spool entries, and undelivered counts their rows' bytes.
@@ -38,20 +41,13 @@ func (n *node) newDealer(a *attempt, e *epoch) (*dealer, error) {
 	load := &a.plan
 	var check func(row.Row) (string, error)
 	if len(load.Checks) > 0 {
-		holds, err := load.Checks.Compile()
-		if err != nil {
+		var err error
+		if check, err = load.Checks.Compile(); err != nil {
 			return nil, err
-		}
-		failed := dberr.New(dberr.CheckViolation, "The row fails a CHECK constraint.")
-		check = func(r row.Row) (string, error) {
-			if column, ok := holds(r); !ok {
-				return column, failed
-			}
-			return "", nil
 		}
 	}
 	converter, err := convert.New(load.Table, load.Layout, load.Targets, load.Rules, check)
-	d := &dealer{node: n, attempt: a, epoch: e, converter: converter, hands: make([][]byte, e.hashMap.AMPs)}
+	d := &dealer{node: n, attempt: a, epoch: e, converter: converter, identity: load.Table.IdentityColumn(), hands: make([][]byte, e.hashMap.AMPs)}
 	if !load.Table.NoPI() {
 		d.keyer = rowhash.NewKeyer(load.Table)
 	}
@@ -67,6 +63,9 @@ func (d *dealer) deal(ctx context.Context, train bynet.Blocks) (receipt bynet.Re
 blocks:
 	for _, block := range train.Blocks {
 		for ; len(block) > 0; position++ {
+			if err := d.number(position); err != nil {
+				return receipt, err
+			}
 			var reject *convert.Reject
 			if d.row, block, reject = d.converter.Next(d.row[:0], block); reject == nil {
 				reject = d.place(position)
@@ -85,6 +84,19 @@ blocks:
 	}
 	receipt.Tally.Losses = d.converter.TakeLosses()
 	return receipt, d.deliver(ctx, train.First)
+}
+
+// number gives an identity column the value for a record, which depends only on the record's place in the input.
+func (d *dealer) number(position ledger.Position) error {
+	load := &d.attempt.plan
+	if load.Numbered == nil {
+		return nil
+	}
+	n, ok := load.Table.Columns[d.identity].Identity.Value(*load.Numbered + position.Record() - 1)
+	if d.converter.SetConstant(d.identity, types.NewInt(n)); !ok {
+		return expr.ErrNumbersUsedUp
+	}
+	return nil
 }
 
 // place puts the dealer's row in its slice's hand, unless no AMP can keep it.

@@ -31,6 +31,7 @@ type epoch struct {
 	gauges   map[ledger.JobID]*gauge
 	// workspaces holds the writes that transactions have yet to stage.
 	workspaces map[bynet.Txn]map[store.Slice]*store.Workspace
+	works      map[bynet.Work]*work
 }
 
 // gauge is a job's progress on this AMP, for those who watch.
@@ -84,6 +85,9 @@ func (n *node) endEpoch() (err error) {
 	for _, peer := range e.peers {
 		peer.Close()
 	}
+	for id := range e.works {
+		err = errors.Join(err, n.free(e, id, 0))
+	}
 	for txn := range e.workspaces {
 		err = errors.Join(err, n.closeWorkspaces(e, txn))
 	}
@@ -111,7 +115,7 @@ func (n *node) settle(ctx context.Context, order bynet.SettleRequest) (none byne
 	}
 	e := &epoch{
 		number: order.Epoch, hashMap: catalog.HashMap{AMPs: len(order.AMPs)}, attempts: map[ledger.JobID]*attempt{},
-		gauges: map[ledger.JobID]*gauge{}, workspaces: map[bynet.Txn]map[store.Slice]*store.Workspace{},
+		gauges: map[ledger.JobID]*gauge{}, workspaces: map[bynet.Txn]map[store.Slice]*store.Workspace{}, works: map[bynet.Work]*work{},
 	}
 	e.ctx, e.end = context.WithCancel(context.Background())
 	for _, address := range order.AMPs {

@@ -33,9 +33,14 @@ type Config struct {
 	Speed int64
 	// Reserve is the free disk space, in bytes, below which the AMP takes no more rows.
 	Reserve int64
+	// Memory is what one statement may hold before it spills, in bytes.
+	Memory int
 }
 
 const spillDir = "spill"
+
+// memoryShares splits a statement's memory between its spools and its operators, and leaves as much again for garbage.
+const memoryShares = 4
 
 type node struct {
 	number   int
@@ -94,7 +99,7 @@ func open(config Config) (n *node, err error) {
 	d := &disk.Disk{FS: config.FS, Dir: config.Dir, Speed: config.Speed, Reserve: config.Reserve}
 	n = &node{
 		number: config.Number, name: bynet.AMPName(config.Number), endpoint: config.Endpoint, disk: d,
-		spill: spill.Space{FS: d.FS, Dir: d.Path(spillDir)},
+		spill: spill.Space{FS: d.FS, Dir: d.Path(spillDir), Budget: config.Memory / memoryShares},
 	}
 	if n.store, err = store.Open(d); err != nil {
 		return nil, err
@@ -120,16 +125,16 @@ func (n *node) handlers() bynet.Handlers {
 	h := bynet.Handlers{}
 	bynet.Settle.Handle(h, n.settle)
 	bynet.Report.Handle(h, n.report)
-	bynet.InsertRows.Handle(h, n.insert)
-	bynet.DeleteRows.Handle(h, n.delete)
-	bynet.UpdateRows.Handle(h, n.update)
+	bynet.RunStep.Handle(h, n.runStep)
+	bynet.ReturnRows.Handle(h, n.returnRows)
+	bynet.ReadBucket.Handle(h, n.readBucket)
+	bynet.FreeSpools.Handle(h, n.freeSpools)
 	bynet.MirrorWrites.Handle(h, n.mirror)
 	bynet.Stage.Handle(h, n.stageWrites)
 	bynet.Resolve.Handle(h, n.resolve)
 	bynet.Release.Handle(h, n.release)
-	bynet.Scan.Handle(h, n.scan)
 	bynet.CheckCopy.Handle(h, n.checkCopy)
-	bynet.CountRows.Handle(h, n.countRows)
+	bynet.Measure.Handle(h, n.measure)
 	bynet.StageCopy.Handle(h, n.stageCopy)
 	bynet.ReadCopy.Handle(h, n.readCopy)
 	bynet.OpenSpool.Handle(h, n.openSpool)

@@ -1,6 +1,7 @@
 package ampnode
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -51,4 +52,22 @@ func (n *node) checkRoom(e *epoch, quota bynet.Quota, bytes int64) error {
 func (n *node) full(quota bynet.Quota) error {
 	return dberr.New(dberr.DatabaseFull, "No more room in database %s: %s has used its share of the PERM, %d bytes.", quota.Database, n.name, quota.Bytes).
 		WithWayOut("Give it more with MODIFY DATABASE %s AS PERM = n; and run this again.", quota.Database)
+}
+
+func (n *node) measure(ctx context.Context, step bynet.MeasureStep) (sizes []bynet.Size, _ error) {
+	t, err := n.enter(ctx, step.Epoch)
+	if err != nil {
+		return nil, err
+	}
+	defer t.done()
+	for _, table := range step.Tables {
+		for _, slice := range t.epoch.hashMap.SlicesOn(n.number) {
+			stats, err := n.store.Stats(store.Slice{Table: table, Primary: slice})
+			if err != nil {
+				return nil, err
+			}
+			sizes = append(sizes, bynet.Size{Table: table, Copy: catalog.Copy{Slice: slice, AMP: n.number}, Rows: stats.Rows, Bytes: stats.Bytes})
+		}
+	}
+	return sizes, nil
 }

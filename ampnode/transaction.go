@@ -6,7 +6,6 @@ import (
 
 	"ampsim/ampnode/store"
 	"ampsim/bynet"
-	"ampsim/internal/catalog"
 	"ampsim/internal/event"
 )
 
@@ -21,17 +20,6 @@ func (n *node) workspace(e *epoch, txn bynet.Txn, slice store.Slice) *store.Work
 		e.workspaces[txn][slice] = n.store.NewWorkspace(slice)
 	}
 	return e.workspaces[txn][slice]
-}
-
-// cursor reads a slice as a transaction sees it.
-func (n *node) cursor(e *epoch, txn bynet.Txn, slice store.Slice, hash *catalog.RowHash) (*store.Cursor, error) {
-	n.mu.Lock()
-	w := e.workspaces[txn][slice]
-	n.mu.Unlock()
-	if w != nil {
-		return w.Scan(hash)
-	}
-	return n.store.Scan(slice, hash)
 }
 
 func (n *node) closeWorkspaces(e *epoch, txn bynet.Txn) (err error) {

@@ -16,22 +16,15 @@ const (
 	// Report is answered in any epoch.
 	Report Method[None, map[ledger.JobID]JobShare] = 33
 
-	// InsertRows, DeleteRows and UpdateRows write where only their transaction sees it, and count the rows.
-	InsertRows Method[InsertStep, int64] = 34
-	DeleteRows Method[WriteStep, int64]  = 35
-	UpdateRows Method[WriteStep, int64]  = 36
-	// MirrorWrites goes from the AMP that worked out some writes to the one with the other copy.
-	MirrorWrites Method[Mirrored, None] = 37
 	// Stage makes a transaction's writes durable, and Resolve publishes or discards them.
 	Stage   Method[Txn, None]     = 38
 	Resolve Method[Verdict, None] = 39
 	// Release frees the space of dropped tables and ended jobs.
 	Release Method[ReleaseStep, None] = 40
 
-	// Scan runs a query's step. The first part is empty: it says that the AMP has fixed which rows it reads.
-	Scan      Stream[ScanStep, Bin]       = 41
 	CheckCopy Method[CopyStep, CopyCheck] = 42
-	CountRows Method[CopyStep, int64]     = 43
+	// Measure gives the size of an AMP's copies of some tables.
+	Measure Method[MeasureStep, []Size] = 43
 	// StageCopy stages another AMP's copy of a slice in place of this one's, and counts the rows.
 	StageCopy Method[CatchUpStep, int64] = 44
 	// ReadCopy streams a copy's rows, with their ids.
@@ -84,36 +77,6 @@ type Quota struct {
 	Tables []catalog.TableID `msgpack:"tables"`
 }
 
-// Target is the slice that a write falls on.
-type Target struct {
-	Txn   Txn            `msgpack:"txn"`
-	Table *catalog.Table `msgpack:"table"`
-	Slice int            `msgpack:"slice"`
-	// Mirror is the AMP that is sent the resulting writes, if there is one.
-	Mirror *int  `msgpack:"mirror"`
-	Quota  Quota `msgpack:"quota"`
-}
-
-// InsertStep adds a row.Batch, in the order of row hash.
-type InsertStep struct {
-	Target Target `msgpack:"target"`
-	Rows   Bin    `msgpack:"rows"`
-	// SkipDuplicates passes over a row that a SET table already has, as INSERT … SELECT does.
-	SkipDuplicates bool `msgpack:"skip_duplicates"`
-}
-
-// WriteStep carries a plan.Delete or a plan.Update.
-type WriteStep struct {
-	Target Target `msgpack:"target"`
-	Plan   Packed `msgpack:"plan"`
-}
-
-// Mirrored is a journal of writes.
-type Mirrored struct {
-	Target  Target `msgpack:"target"`
-	Journal Bin    `msgpack:"journal"`
-}
-
 // Verdict is the leader's decision on a transaction.
 type Verdict struct {
 	Txn    Txn  `msgpack:"txn"`
@@ -127,16 +90,18 @@ type ReleaseStep struct {
 	Jobs   []ledger.JobID    `msgpack:"jobs"`
 }
 
-// ScanStep carries a query's step, and says which rows feed it. It sees its transaction's writes.
-type ScanStep struct {
-	Txn   Txn             `msgpack:"txn"`
-	Step  Packed          `msgpack:"step"`
+// MeasureStep names tables.
+type MeasureStep struct {
+	Epoch  Epoch             `msgpack:"epoch"`
+	Tables []catalog.TableID `msgpack:"tables"`
+}
+
+// Size is that of one copy of a slice. Its bytes count index entries too.
+type Size struct {
 	Table catalog.TableID `msgpack:"table"`
-	Slice int             `msgpack:"slice"`
-	// Hash narrows the scan to one row hash.
-	Hash *catalog.RowHash `msgpack:"hash"`
-	// Spool replaces Table when the rows are still in an unfinished job's spool.
-	Spool *SpoolRange `msgpack:"spool"`
+	Copy  catalog.Copy    `msgpack:"copy"`
+	Rows  int64           `msgpack:"rows"`
+	Bytes int64           `msgpack:"bytes"`
 }
 
 // CopyStep names an AMP's copy of a slice.
@@ -144,6 +109,8 @@ type CopyStep struct {
 	Epoch Epoch          `msgpack:"epoch"`
 	Table *catalog.Table `msgpack:"table"`
 	Slice int            `msgpack:"slice"`
+	// Partition is the expression that numbers a row's partition, for CheckCopy.
+	Partition Packed `msgpack:"partition"`
 }
 
 // CopyCheck is what an AMP found in its copy of a slice.
@@ -154,6 +121,9 @@ type CopyCheck struct {
 	Problems []string `msgpack:"problems"`
 	// Corrupt is set if some of its bytes fail their checksum.
 	Corrupt bool `msgpack:"corrupt"`
+	// Indexes has, by number, a hash of the entries that its rows call for, less one of those that it holds.
+	// Over all the slices they add up to 0.
+	Indexes map[int]uint64 `msgpack:"indexes"`
 }
 
 // CatchUpStep names a stale copy, and the AMP that has a current one.

@@ -18,8 +18,8 @@ const (
 	// Logon opens a session on the connection, or resumes one that a broken connection interrupted.
 	Logon  Method[LogonRequest, LogonReply] = 2
 	Logoff Method[None, None]               = 3
-	// Execute runs one statement.
-	Execute Stream[Statement, ResultPart] = 4
+	// Execute runs a request.
+	Execute Stream[Request, ResultPart] = 4
 	// Describe returns a table's definition.
 	Describe Method[catalog.Name, catalog.Table] = 5
 	// Rejects lists the records that a table's last job rejected, in input order.
@@ -60,9 +60,10 @@ type LogonRequest struct {
 
 // LogonReply describes the session and its cluster.
 type LogonReply struct {
-	Database string   `msgpack:"database"`
-	AMPs     int      `msgpack:"amps"`
-	Notices  []string `msgpack:"notices"`
+	Database     string   `msgpack:"database"`
+	AMPs         int      `msgpack:"amps"`
+	CenturyBreak int      `msgpack:"century_break"`
+	Notices      []string `msgpack:"notices"`
 	// Coordinators holds the addresses that they advertise. A client that dialled none of them came
 	// through a forwarded port, and has its AMP sessions relayed there.
 	Coordinators []string `msgpack:"coordinators"`
@@ -74,10 +75,12 @@ type OfflineRequest struct {
 	Offline bool   `msgpack:"offline"`
 }
 
-// Statement is SQL text. Sent again with the same Sequence, it returns its outcome and does not run twice.
-type Statement struct {
+// Request is SQL text. Sent again with the same Sequence, it returns its outcome and does not run twice.
+type Request struct {
 	Sequence uint64 `msgpack:"sequence"`
 	SQL      string `msgpack:"sql"`
+	// Data is a row.Batch. The request runs once for each row, which has the fields of its USING.
+	Data Bin `msgpack:"data,omitempty"`
 	// InTransaction is what the last outcome said, so that a transaction lost with its connection is noticed.
 	InTransaction bool `msgpack:"in_transaction"`
 }
@@ -91,19 +94,30 @@ type ResultPart struct {
 
 // Column is one column of a query's result.
 type Column struct {
-	Name string     `msgpack:"name"`
-	Type types.Type `msgpack:"type"`
+	Name string `msgpack:"name"`
+	// Title heads it in a report.
+	Title string     `msgpack:"title"`
+	Type  types.Type `msgpack:"type"`
 }
 
-// Outcome is what a statement did. It is stored in Raft.
+// Outcome is what a request did. It is stored in Raft.
 type Outcome struct {
-	// Count is the rows returned or changed.
-	Count int64 `msgpack:"count,omitempty"`
-	// Database is set when the session's default database has changed.
+	Activities []Activity `msgpack:"activities,omitempty"`
+	// Database and ANSIDate are set when the session's have changed.
 	Database string   `msgpack:"database,omitempty"`
+	ANSIDate *bool    `msgpack:"ansi_date,omitempty"`
 	Notices  []string `msgpack:"notices,omitempty"`
 	// InTransaction is set between BT and ET.
 	InTransaction bool `msgpack:"in_transaction,omitempty"`
+}
+
+// Activity is what one statement did. Those of a macro each have their own.
+type Activity struct {
+	// Kind is the statement's first words, such as INSERT or CREATE TABLE.
+	Kind string `msgpack:"kind"`
+	// Count is the rows returned or changed, and Columns is how many a returned row has.
+	Count   int64 `msgpack:"count,omitempty"`
+	Columns int   `msgpack:"columns,omitempty"`
 }
 
 // RejectsPart is first the names of the job's inputs, then batches of rows of ledger.RejectColumns.

@@ -68,10 +68,12 @@ type SealStep struct {
 
 // ApplyStep turns an AMP's spools into the rows of a job's four tables.
 type ApplyStep struct {
-	Txn        Txn             `msgpack:"txn"`
-	Job        ledger.JobID    `msgpack:"job"`
-	Spools     []ledger.Spool  `msgpack:"spools"`
-	Table      *catalog.Table  `msgpack:"table"`
+	Txn    Txn            `msgpack:"txn"`
+	Job    ledger.JobID   `msgpack:"job"`
+	Spools []ledger.Spool `msgpack:"spools"`
+	Table  *catalog.Table `msgpack:"table"`
+	// Partition is the expression that numbers a row's partition.
+	Partition  Packed          `msgpack:"partition"`
 	Errors     catalog.TableID `msgpack:"errors"`
 	Violations catalog.TableID `msgpack:"violations"`
 	Rejects    catalog.TableID `msgpack:"rejects"`
@@ -80,7 +82,8 @@ type ApplyStep struct {
 
 // SpoolRange is one slice of an unfinished job's first error table, or of its rejects.
 type SpoolRange struct {
-	Job     ledger.JobID `msgpack:"job"`
-	Spool   ledger.Spool `msgpack:"spool"`
-	Rejects bool         `msgpack:"rejects"`
+	Table   catalog.TableID `msgpack:"table"`
+	Job     ledger.JobID    `msgpack:"job"`
+	Spool   ledger.Spool    `msgpack:"spool"`
+	Rejects bool            `msgpack:"rejects"`
 }

@@ -24,7 +24,7 @@ func (c *client) acquire(ctx context.Context, request bynet.AcquireRequest) (rou
 		return route, err
 	}
 	table := s.Find(job.Target).Definition
-	load, err := c.bindLoad(request, table)
+	load, err := c.bindLoad(request, s.Find(job.Target), job.Progress)
 	if err != nil {
 		return route, err
 	}
@@ -49,7 +49,7 @@ func (c *client) acquire(ctx context.Context, request bynet.AcquireRequest) (rou
 		for _, at := range e.everyAMP() {
 			route.AMPs = append(route.AMPs, bynet.Door{Name: e.links[at.AMP].name, Address: e.links[at.AMP].member.Address})
 		}
-		room := quota(c.replica.State(), table.Name.Database)
+		room := quota(c.replica.State(), table)
 		_, err = ask(e.ctx, e, e.everyAMP(), bynet.OpenSpool, func(at catalog.Copy) bynet.SpoolStep {
 			return bynet.SpoolStep{
 				Epoch: e.number, Job: job.ID, Attempt: job.Attempt, Plan: load, Keepers: job.Keepers,
@@ -89,7 +89,7 @@ func (e *epoch) keepers(table *catalog.Table, spools state.Spools) ([][]catalog.
 	return keepers, nil
 }
 
-func (c *client) bindLoad(request bynet.AcquireRequest, table *catalog.Table) (bynet.Packed, error) {
+func (c *client) bindLoad(request bynet.AcquireRequest, target *state.Table, progress ledger.Progress) (bynet.Packed, error) {
 	parsed, err := syntax.Parse(request.Insert)
 	if err != nil {
 		return nil, err
@@ -98,9 +98,12 @@ func (c *client) bindLoad(request bynet.AcquireRequest, table *catalog.Table) (b
 	if !ok {
 		return nil, dberr.New(dberr.Syntax, "Syntax error: a load takes an INSERT.")
 	}
-	load, err := plan.BindLoad(insert, table, request.Layout, c.planning())
+	load, err := plan.BindLoad(insert, target.Definition, request.Layout, c.planning())
 	if err != nil {
 		return nil, err
+	}
+	if progress.Sources = progress.Sources[:min(request.Source, len(progress.Sources))]; load.Numbered != nil {
+		*load.Numbered = target.Numbered + progress.Read()
 	}
 	return bynet.Pack(load)
 }

@@ -102,10 +102,14 @@ func (a *application) stageSpools(ctx context.Context) error {
 	all := slices.Concat(sources...)
 	a.involve(copiesOf(all))
 	a.leader.announce(event.Event{Kind: event.Application, Table: a.target.Name.String(), Count: a.job.Progress.Sent()})
-	room := quota(a.leader.replica.State(), a.target.Name.Database)
+	room := quota(a.leader.replica.State(), a.target)
+	partition, err := partitionOf(a.target)
+	if err != nil {
+		return err
+	}
 	replies, err := ask(ctx, a.epoch, a.involved, bynet.StageLoad, func(at catalog.Copy) bynet.ApplyStep {
 		return bynet.ApplyStep{
-			Txn: a.Txn, Job: a.job.ID, Spools: spoolsOn(at.AMP, all), Table: a.target, Quota: room,
+			Txn: a.Txn, Job: a.job.ID, Spools: spoolsOn(at.AMP, all), Table: a.target, Quota: room, Partition: partition,
 			Errors: a.errors.ID, Violations: a.violations.ID, Rejects: a.rejects.ID,
 		}
 	})
@@ -173,6 +177,9 @@ func (a *application) finish(d *state.Draft) error {
 	job := &a.job
 	target := *d.Find(job.Target)
 	target.Rejects = &state.Rejects{ID: job.Rejects, Sources: job.SourceNames()}
+	if a.target.IdentityColumn() >= 0 {
+		target.Numbered += job.Progress.Read()
+	}
 	d.PutTable(target)
 	for ref, rows := range map[state.Ref]int64{job.Errors: a.totals.Errors, job.Violations: a.totals.Violations} {
 		if t := *d.Find(ref); rows > 0 || job.KeepEmpty {

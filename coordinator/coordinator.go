@@ -27,6 +27,8 @@ type Config struct {
 	// Coordinators is 1, 3 or 5. AMPs counts only when the cluster is founded.
 	Coordinators, AMPs int
 	Site               Site
+	// Clock gives SQL its date and time.
+	Clock func() time.Time
 }
 
 // Site is what differs between real sites.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"ampsim/bynet"
+	"ampsim/coordinator/ddl"
 	"ampsim/coordinator/state"
 	"ampsim/internal/catalog"
 	"ampsim/internal/dberr"
@@ -89,7 +90,7 @@ func (l *leader) beginEpoch() bool {
 func (l *leader) raise(d *state.Draft) error {
 	if d.Cluster == nil {
 		d.PutCluster(state.Cluster{ID: rand.Text(), HashMap: catalog.HashMap{AMPs: l.config.AMPs}, AMPs: make([]state.AMP, l.config.AMPs)})
-		foundDatabases(d)
+		ddl.Found(d)
 	}
 	cluster := *d.Cluster
 	cluster.Epoch++

@@ -1,31 +1,40 @@
 package coordinator
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"slices"
 	"time"
 
 	"ampsim/bynet"
 	"ampsim/coordinator/state"
 	"ampsim/internal/catalog"
 	"ampsim/internal/dberr"
+	"ampsim/internal/row"
 	"ampsim/parsing-engine/plan"
+	"ampsim/parsing-engine/scan"
 	"ampsim/parsing-engine/syntax"
 )
 
-// statement is one request on its way through the coordinator.
-type statement struct {
+// request is one on its way through the coordinator. Its statements run in the session's open transaction,
+// which commits when a request ends outside BT … ET.
+type request struct {
 	*client
 	sequence uint64
 	outcome  bynet.Outcome
 	send     func(bynet.ResultPart) error
+	sizes    map[catalog.TableID]int64
+	// before is how far the transaction had got when the request came.
+	before int
+	// last is set while the final statement runs.
+	last bool
 }
 
 func rolledBack() error {
 	return dberr.New(dberr.RolledBack, "The transaction was rolled back, because a node failed or a connection broke.").WithWayOut("Run it again from its BT.")
 }
 
-func (c *client) execute(ctx context.Context, request bynet.Statement, send func(bynet.ResultPart) error) error {
+func (c *client) execute(ctx context.Context, message bynet.Request, send func(bynet.ResultPart) error) error {
 	// A commit whose outcome was in doubt ended its epoch, and is settled once the next has begun.
 	if _, err := c.await(ctx); err != nil {
 		return err
@@ -33,28 +42,28 @@ func (c *client) execute(ctx context.Context, request bynet.Statement, send func
 	if err := c.replica.Confirm(); err != nil {
 		return err
 	}
-	s := &statement{client: c, sequence: request.Sequence, send: send}
-	switch done := c.replica.State().Outcomes[c.id]; {
-	case done != nil && done.Sequence == request.Sequence:
-		s.outcome = done.Answer
-	case request.InTransaction && c.depth == 0, c.open != nil && c.open.epoch.ctx.Err() != nil:
+	r := &request{client: c, sequence: message.Sequence, send: send, sizes: map[catalog.TableID]int64{}}
+	switch done := c.replica.State().Outcomes[c.ID]; {
+	case done != nil && done.Sequence == message.Sequence:
+		if r.outcome = done.Answer; slices.ContainsFunc(r.outcome.Activities, func(a bynet.Activity) bool { return a.Columns > 0 }) {
+			return dberr.New(dberr.AnswerLost, "The request took effect, but the rows that it returned were lost when a node failed.")
+		}
+	case message.InTransaction && c.depth == 0, c.open != nil && c.open.epoch.ctx.Err() != nil:
 		c.rollBack()
 		return rolledBack()
 	default:
-		if err := s.run(ctx, request.SQL); err != nil {
-			if !bynet.Transient(err) {
-				c.rollBack()
-			}
+		if err := r.attempt(ctx, message); err != nil {
 			return err
 		}
 	}
-	if s.outcome.InTransaction = c.depth > 0; s.outcome.Database != "" {
-		c.database = s.outcome.Database
-	}
-	return send(bynet.ResultPart{Outcome: &s.outcome})
+	r.outcome.InTransaction = c.depth > 0
+	c.sessions.change(func() {
+		c.Database, c.ANSIDate = cmp.Or(r.outcome.Database, c.Database), *cmp.Or(r.outcome.ANSIDate, &c.ANSIDate)
+	})
+	return send(bynet.ResultPart{Outcome: &r.outcome})
 }
 
-// rollBack ends the session's BT … ET, if it is in one.
+// rollBack ends the session's transaction, if it is in one.
 func (c *client) rollBack() {
 	if c.open != nil {
 		c.open.close()
@@ -62,138 +71,133 @@ func (c *client) rollBack() {
 	c.open, c.depth = nil, 0
 }
 
-func (s *statement) run(ctx context.Context, sql string) error {
-	parsed, err := syntax.Parse(sql)
-	if err != nil {
-		return err
-	}
-	bound, err := plan.Bind(parsed, s.dictionary(), s.planning())
-	if err != nil {
-		return err
-	}
-	switch p := bound.(type) {
-	case *plan.Query:
-		return s.inTransaction(ctx, func(t *transaction) error { return s.query(ctx, t, p) })
-	case *plan.Insert:
-		return s.inTransaction(ctx, func(t *transaction) error { return s.insert(ctx, t, p) })
-	case *plan.InsertSelect:
-		return s.inTransaction(ctx, func(t *transaction) error { return s.insertSelect(ctx, t, p) })
-	case *plan.Update:
-		return s.inTransaction(ctx, func(t *transaction) error { return s.updateRows(ctx, t, p) })
-	case *plan.Delete:
-		return s.inTransaction(ctx, func(t *transaction) error { return s.delete(ctx, t, p) })
-	case *plan.Begin:
-		s.depth++
-		return nil
-	case *plan.End:
-		return s.end()
-	case *plan.Rollback:
-		s.rollBack()
-		return nil
-	case *plan.SetQueryBand:
-		return nil // a label for workload management and query logs, which changes no result
-	}
-	if s.depth > 0 {
-		return dberr.Unsupported("Anything but INSERT, UPDATE, DELETE and SELECT between BT and ET")
-	}
-	return s.runDefinition(ctx, bound)
-}
-
-func (s *statement) runDefinition(ctx context.Context, bound plan.Plan) error {
-	switch p := bound.(type) {
-	case *plan.CreateTable:
-		return s.define(func(d *state.Draft) error { return s.createTable(d, p, &s.outcome) })
-	case *plan.DropTable:
-		return s.drop(ctx, p.Name)
-	case *plan.CreateDatabase:
-		return s.define(func(d *state.Draft) error { return s.createDatabase(d, p, &s.outcome) })
-	case *plan.ModifyDatabase:
-		return s.define(func(d *state.Draft) error { return s.modifyDatabase(d, p, &s.outcome) })
-	case *plan.DropDatabase:
-		return s.define(func(d *state.Draft) error { return dropDatabase(d, p) })
-	case *plan.UseDatabase:
-		return s.update(func(d *state.Draft) error {
-			db, err := s.ensureDatabase(d, p.Name, &s.outcome.Notices)
-			if err == nil {
-				s.outcome.Database = db.Name
-			}
-			return err
-		})
-	}
-	return dberr.New(dberr.Internal, "The coordinator cannot run a %T.", bound)
-}
-
-// inTransaction runs work in the session's BT … ET, or else in a transaction of its own.
-func (s *statement) inTransaction(ctx context.Context, work func(*transaction) error) (err error) {
-	if s.depth == 0 {
-		return s.transact(ctx, func(t *transaction) error {
-			if err := work(t); err != nil {
-				return err
-			}
-			return s.conclude(t)
-		})
-	}
-	first := s.open == nil
-	if first {
-		if s.open, err = s.begin(ctx); err != nil {
+// attempt runs the request. After a transient failure the session is as it was, so that the client can ask again.
+func (r *request) attempt(ctx context.Context, message bynet.Request) (err error) {
+	depth, fresh := r.depth, r.open == nil
+	if fresh {
+		if r.open, err = r.begin(ctx); err != nil {
 			return err
 		}
 	}
-	t, steps := s.open, s.open.steps
-	switch err = work(t); {
+	t := r.open
+	r.before = t.progress()
+	if err = r.runAll(ctx, message); depth == 0 {
+		err = retryIfVictim(err)
+	}
+	switch {
+	case err == nil && r.depth == 0:
+		// If the answer is transient, the client asks again: it then finds the outcome, or is told of the rollback.
+		defer r.rollBack()
+		return r.conclude(ctx)
+	case err == nil && t.untouched(): // a bare BT is tied to no epoch
+		r.open = nil
+	case err == nil:
 	case !bynet.Transient(err):
-	case first: // nothing is lost by starting again
-		t.close()
-		s.open = nil
-	case t.steps > steps || t.epoch.ctx.Err() != nil:
+		r.rollBack()
+	case fresh:
+		r.rollBack()
+		r.depth = depth
+	case t.progress() > r.before || t.epoch.ctx.Err() != nil:
+		r.rollBack()
 		return rolledBack()
+	default:
+		r.depth = depth
 	}
 	return err
 }
 
-func (s *statement) end() error {
-	if s.depth == 0 {
-		return dberr.New(dberr.NoTransaction, "Too many END TRANSACTION statements.")
+func (r *request) runAll(ctx context.Context, message bynet.Request) error {
+	parsed, err := syntax.ParseRequest(scan.New(message.SQL))
+	if err != nil {
+		return err
 	}
-	if s.depth--; s.depth > 0 || s.open == nil {
+	data := row.Batch(message.Data)
+	if parsed.Using == nil {
+		data = data[:0].Append(nil)
+	} else if len(data) == 0 {
+		return dberr.New(dberr.NoData, "The request has USING, but no data came with it.").WithWayOut("Open a file first, with BTEQ's .IMPORT.")
+	}
+	return row.Each(&data, func(fields row.Row) error {
+		call := plan.Call{Session: r.planning(), Database: r.Database}.With(parsed.Using, fields)
+		for i, stmt := range parsed.Statements {
+			call.Statement, call.Anywhere = stmt, int(r.serial.Add(1)%uint64(len(r.open.epoch.links)))
+			r.last = len(data) == 0 && i == len(parsed.Statements)-1
+			if err := r.run(ctx, call, nil); err != nil {
+				return err
+			}
+		}
 		return nil
-	}
-	// If the answer is transient, the client asks again: it then finds the outcome, or is told of the rollback.
-	defer s.rollBack()
-	return s.conclude(s.open)
+	})
 }
 
-// conclude commits what a transaction wrote, if anything.
-func (s *statement) conclude(t *transaction) error {
-	if t.steps == 0 {
+func (r *request) report(kind string, count int64, columns int) {
+	r.outcome.Activities = append(r.outcome.Activities, bynet.Activity{Kind: kind, Count: count, Columns: columns})
+}
+
+// run runs a statement. within is set for one that a trigger has fired, which reports nothing.
+func (r *request) run(ctx context.Context, call plan.Call, within *work) error {
+	switch stmt := call.Statement.(type) {
+	case *syntax.End:
+		if r.depth--; r.depth < 0 {
+			return dberr.New(dberr.NoTransaction, "Too many END TRANSACTION statements.")
+		}
+		r.report("END TRANSACTION", 0, 0)
 		return nil
+	case *syntax.Rollback:
+		if stmt.Where == nil {
+			return plan.Aborted(stmt)
+		}
+	}
+	if r.open.defined {
+		return dberr.New(dberr.DDLNotLast, "Only an ET or null statement is legal after a DDL statement.")
+	}
+	switch stmt := call.Statement.(type) {
+	case *syntax.Exec:
+		return r.runMacro(ctx, call, stmt, within)
+	case syntax.Query, *syntax.Locked, *syntax.Insert, *syntax.InsertSelect, *syntax.Update, *syntax.Delete, *syntax.Merge, *syntax.Rollback:
+		return r.manipulate(ctx, call, within)
+	}
+	if within != nil {
+		return dberr.New(dberr.Syntax, "Syntax error: a macro that a trigger runs can only change rows.")
+	}
+	return r.administer(ctx, call)
+}
+
+func (r *request) runMacro(ctx context.Context, call plan.Call, stmt *syntax.Exec, within *work) error {
+	calls, err := plan.Expand(call, stmt, r.newBinding(ctx))
+	for i, last := 0, r.last; i < len(calls) && err == nil; i++ {
+		r.last = last && i == len(calls)-1
+		err = r.run(ctx, calls[i], within)
+	}
+	return err
+}
+
+// conclude commits what the transaction did, if anything.
+func (r *request) conclude(ctx context.Context) error {
+	t := r.open
+	if t.progress() == 0 {
+		return nil
+	}
+	for _, table := range t.changed {
+		if table.Lifetime != catalog.Permanent && !table.PreserveRows {
+			program, err := plan.Empty(table, r.planning())
+			if err == nil {
+				_, err = r.newWork().run(ctx, program, nil)
+			}
+			if err != nil {
+				return err
+			}
+		}
 	}
 	if err := t.stage(); err != nil {
 		return err
 	}
-	return t.commit(s.remember)
+	return t.commit(r.remember)
 }
 
-// remember puts the outcome in the entry that makes the change, so the statement runs exactly once.
-func (s *statement) remember(d *state.Draft) error {
-	d.SetOutcome(s.id, &state.Outcome{Sequence: s.sequence, Answer: s.outcome, UnixTime: time.Now().Unix()})
+// remember puts the outcome in the entry that makes the change, so the request runs exactly once.
+func (r *request) remember(d *state.Draft) error {
+	r.outcome.Notices = append(r.outcome.Notices, d.Notices...)
+	d.SetOutcome(r.ID, &state.Outcome{Sequence: r.sequence, Answer: r.outcome, UnixTime: time.Now().Unix()})
 	return nil
-}
-
-// define changes the catalog.
-func (s *statement) define(edit func(*state.Draft) error) error {
-	return s.update(func(d *state.Draft) error { return errors.Join(edit(d), s.remember(d)) })
-}
-
-func (s *statement) drop(ctx context.Context, name catalog.Name) error {
-	table, err := s.stored(name)
-	if err != nil {
-		return err
-	}
-	return s.transact(ctx, func(t *transaction) error {
-		if err := t.lock(ctx, writeLock, table, nil); err != nil {
-			return err
-		}
-		return t.commit(func(d *state.Draft) error { return errors.Join(dropTable(d, table), s.remember(d)) })
-	})
 }

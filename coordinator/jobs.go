@@ -1,13 +1,14 @@
 package coordinator
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
 	"ampsim/bynet"
+	"ampsim/coordinator/dictionary"
 	"ampsim/coordinator/state"
 	"ampsim/internal/catalog"
 	"ampsim/internal/dberr"
@@ -21,7 +22,14 @@ func (c *client) beginLoad(ctx context.Context, request bynet.BeginLoadRequest) 
 	} else if err != nil {
 		return reply, err
 	}
-	request.Errors, request.Violations = request.Errors.In(c.database), request.Violations.In(c.database)
+	request.Errors, request.Violations = request.Errors.In(c.Database), request.Violations.In(c.Database)
+	d := c.dictionary(nil)
+	creates := func(name catalog.Name) error {
+		return d.Permit("", catalog.CreateTable, catalog.Name{Database: name.Database})
+	}
+	if err := cmp.Or(d.Permit("", catalog.Insert, table.Name), creates(request.Errors), creates(request.Violations)); err != nil {
+		return reply, err
+	}
 	if e, v := request.Errors.Key(), request.Violations.Key(); e == v || e == table.Name.Key() || v == table.Name.Key() {
 		return reply, dberr.New(dberr.ErrorTablesInvalid, "The table and its two error tables need three different names.")
 	}
@@ -42,32 +50,39 @@ func (c *client) beginLoad(ctx context.Context, request bynet.BeginLoadRequest) 
 }
 
 // rowsInTheWay counts the rows of a table that must be empty to be loaded.
-func (t *transaction) rowsInTheWay(ctx context.Context, table *catalog.Table) (int64, error) {
+func (t *transaction) rowsInTheWay(ctx context.Context, table *catalog.Table) (rows int64, _ error) {
 	if s := t.leader.replica.State(); s.KnownEmpty(table.ID) || table.NoPI() && !s.Damaged(table.ID) {
 		return 0, nil
 	}
-	copies, err := t.readers(source{table: table}, nil)
+	places, err := t.place(table, t.slices())
 	if err != nil {
 		return 0, err
 	}
-	counts, err := ask(ctx, t.epoch, copies, bynet.CountRows, func(c catalog.Copy) bynet.CopyStep {
-		return bynet.CopyStep{Epoch: t.Epoch, Table: table, Slice: c.Slice}
-	})
-	return slices.Max(append(counts, 0)), err
+	sizes, err := t.measure(ctx, table.ID)
+	for _, size := range sizes {
+		if slices.Contains(places[size.Copy.Slice], size.Copy) {
+			rows += size.Rows
+		}
+	}
+	return rows, err
 }
 
 func (c *client) takeJob(d *state.Draft, table *catalog.Table, rows int64, request bynet.BeginLoadRequest, reply *bynet.LoadState) error {
 	if err := c.checkSlot(d.State, table); err != nil {
 		return err
 	}
-	job, err := inherit(d, table, request, &reply.Notices)
+	job, err := inherit(d, table, request)
+	if err == nil {
+		table = d.Table(table.Name).Definition // as it is now that it is locked
+		err = checkLoadable(dictionary.Dictionary{State: d.State}, table)
+	}
 	switch {
 	case err != nil:
 	case job == nil && rows > 0:
 		err = dberr.New(dberr.TableNotEmpty, "%s must be empty for Fast Loading.", table.Name).
 			WithWayOut("Empty it first with: DELETE FROM %s;", table.Name)
 	case job == nil:
-		job, err = c.newJob(d, table, request, &reply.Notices)
+		job, err = c.newJob(d, table, request)
 	case job.StagedLost:
 		err = dberr.New(dberr.RestartInconsistent, "The files that were staged for %s have been lost with an AMP's disk.", table.Name).
 			WithWayOut("Load them all again, after: ampsim abort %s", table.Name)
@@ -75,11 +90,11 @@ func (c *client) takeJob(d *state.Draft, table *catalog.Table, rows int64, reque
 	if err != nil {
 		return err
 	}
-	job.Owner, job.KeepEmpty = c.id, request.KeepEmpty
+	job.Owner, job.KeepEmpty = c.ID, request.KeepEmpty
 	d.PutJob(*job)
 	*reply = bynet.LoadState{
-		Job: job.Ref(), Table: *table, Inherited: job.Founder != c.id, Phase: job.Phase,
-		Progress: job.Progress, Staged: job.Staged, Notices: reply.Notices,
+		Job: job.Ref(), Table: *table, Inherited: job.Founder != c.ID, Phase: job.Phase,
+		Progress: job.Progress, Staged: job.Staged, Notices: d.Notices,
 	}
 	return nil
 }
@@ -106,7 +121,7 @@ func (l *leader) checkSlot(s *state.State, table *catalog.Table) error {
 }
 
 // inherit returns a copy of the table's job, if it has one that can go on.
-func inherit(d *state.Draft, table *catalog.Table, request bynet.BeginLoadRequest, notices *[]string) (*state.Job, error) {
+func inherit(d *state.Draft, table *catalog.Table, request bynet.BeginLoadRequest) (*state.Job, error) {
 	t := d.Find(state.RefTo(table))
 	if t == nil {
 		return nil, errChanged
@@ -133,23 +148,27 @@ func inherit(d *state.Draft, table *catalog.Table, request bynet.BeginLoadReques
 		return nil, dberr.New(dberr.ErrorTablesInvalid, "An error table of the paused load of %s has been dropped, so it cannot go on.", table.Name).
 			WithWayOut("Load all its files again, after: ampsim abort %s", table.Name)
 	}
-	*notices = append(*notices, fmt.Sprintf("The interrupted load of %s has lost an error table, so it starts afresh.", table.Name))
+	d.Notify("The interrupted load of %s has lost an error table, so it starts afresh.", table.Name)
 	d.DropJob(job)
 	return nil, nil
 }
 
-func (c *client) newJob(d *state.Draft, table *catalog.Table, request bynet.BeginLoadRequest, notices *[]string) (*state.Job, error) {
+func (c *client) newJob(d *state.Draft, table *catalog.Table, request bynet.BeginLoadRequest) (*state.Job, error) {
 	job := &state.Job{
 		ID: ledger.JobID(d.NewID()), Target: state.RefTo(table), Rejects: catalog.TableID(d.NewID()),
-		User: c.user, UnixStart: time.Now().Unix(), Founder: c.id, Phase: ledger.Acquisition,
+		User: c.User, UnixStart: time.Now().Unix(), Founder: c.ID, Phase: ledger.Acquisition,
 		Spools: make(state.Spools, d.Cluster.HashMap.AMPs),
 	}
 	var err error
-	if job.Errors, err = c.addErrorTable(d, job.ID, catalog.Table{Name: request.Errors, Columns: ledger.ErrorColumns}, notices); err != nil {
+	if job.Errors, err = c.addErrorTable(d, job.ID, catalog.Table{Name: request.Errors, Columns: ledger.ErrorColumns}); err != nil {
 		return nil, err
 	}
 	violations := catalog.Table{Name: request.Violations, Columns: table.Columns, PrimaryIndex: table.PrimaryIndex}
-	if job.Violations, err = c.addErrorTable(d, job.ID, violations, notices); err != nil {
+	violations = *violations.Clone()
+	for i := range violations.Columns {
+		violations.Columns[i].Identity = nil
+	}
+	if job.Violations, err = c.addErrorTable(d, job.ID, violations); err != nil {
 		return nil, err
 	}
 	if earlier := d.Table(table.Name).Rejects; earlier != nil {
@@ -158,11 +177,11 @@ func (c *client) newJob(d *state.Draft, table *catalog.Table, request bynet.Begi
 	if !table.NoPI() {
 		d.Emptied(table)
 	}
-	d.PutTable(state.Table{Definition: table, Job: job.ID})
+	d.PutTable(state.Table{Definition: table, Job: job.ID, Numbered: d.Table(table.Name).Numbered})
 	return job, nil
 }
 
-func (l *leader) addErrorTable(d *state.Draft, job ledger.JobID, table catalog.Table, notices *[]string) (state.Ref, error) {
+func (c *client) addErrorTable(d *state.Draft, job ledger.JobID, table catalog.Table) (state.Ref, error) {
 	if old := d.Table(table.Name); old != nil {
 		if _, err := usable(d.State, old.Definition); err != nil {
 			return state.Ref{}, err
@@ -173,8 +192,8 @@ func (l *leader) addErrorTable(d *state.Draft, job ledger.JobID, table catalog.T
 		}
 		d.DropTable(old)
 	}
-	table.Multiset, table.Fallback = true, true
-	added, err := l.addTable(d, state.Table{Definition: &table, Job: job, Unfilled: true}, notices)
+	table.Multiset, table.Fallback, table.About = true, true, catalog.About{Creator: c.User, UnixCreated: time.Now().Unix()}
+	added, err := c.site().AddTable(d, state.Table{Definition: &table, Job: job, Unfilled: true})
 	if err != nil {
 		return state.Ref{}, err
 	}
@@ -187,7 +206,7 @@ func (c *client) owned(s *state.State, ref bynet.JobRef) (state.Job, error) {
 	case job == nil:
 		return state.Job{}, dberr.New(dberr.Fenced, "The job has been ended elsewhere: its table was dropped, it was aborted, or another client finished it.").
 			WithWayOut("See `ampsim status`, and run the script again if the table still needs loading.")
-	case job.Owner != c.id:
+	case job.Owner != c.ID:
 		return state.Job{}, dberr.New(dberr.Fenced, "Another client has taken over the load of %s, or dropped its error tables.", job.Target.Name).
 			WithWayOut("Let that client finish; `ampsim status` shows the job.")
 	case job.Losses != ref.Losses:
@@ -233,11 +252,11 @@ func (c *client) abort(_ context.Context, name catalog.Name) (bynet.None, error)
 		return bynet.None{}, err
 	}
 	// The sequence of an abort is none of a statement's, which count from 1.
-	s := &statement{client: c}
-	if done := c.replica.State().Outcomes[c.id]; done != nil && done.Sequence == 0 {
+	r := &request{client: c}
+	if done := c.replica.State().Outcomes[c.ID]; done != nil && done.Sequence == 0 {
 		return bynet.None{}, nil
 	}
-	return bynet.None{}, s.define(func(d *state.Draft) error {
+	return bynet.None{}, c.update(func(d *state.Draft) error {
 		t := d.Find(state.RefTo(table))
 		if t == nil {
 			return errChanged
@@ -252,6 +271,6 @@ func (c *client) abort(_ context.Context, name catalog.Name) (bynet.None, error)
 			}
 		}
 		d.DropJob(job)
-		return nil
+		return r.remember(d)
 	})
 }

@@ -49,6 +49,7 @@ func (n *node) lead(term context.Context) {
 		return
 	}
 	go l.watchMembers()
+	go l.sweepSessions()
 	n.leader.Store(l)
 	defer n.leader.Store(nil)
 	l.watchEpochs()

@@ -116,7 +116,7 @@ func (l *leader) settle(e *epoch, k *link, id bynet.Identity) error {
 	for _, link := range e.links {
 		request.AMPs = append(request.AMPs, link.member.Address)
 	}
-	for _, job := range unfinishedJobs(s) {
+	for _, job := range s.UnfinishedJobs() {
 		request.Jobs = append(request.Jobs, job.ID)
 	}
 	for _, txn := range s.Verdicts {
@@ -143,7 +143,7 @@ func adoptDisk(d *state.Draft, k *link, disk string) {
 			}
 		}
 	}
-	for _, job := range unfinishedJobs(d.State) {
+	for _, job := range d.UnfinishedJobs() {
 		loseSpools(d, job, k.name, func(c catalog.Copy) bool { return c.AMP == k.amp })
 	}
 }

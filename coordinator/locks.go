@@ -52,7 +52,7 @@ type locks struct {
 
 type queue struct {
 	holders map[*locker]lockMode
-	waiting []*request
+	waiting []*claim
 }
 
 // locker is a transaction as the locks see it. Their mu guards it.
@@ -60,10 +60,10 @@ type locker struct {
 	// age is higher in a younger one.
 	age   uint64
 	held  []resource
-	waits *request
+	waits *claim
 }
 
-type request struct {
+type claim struct {
 	locker *locker
 	on     resource
 	mode   lockMode
@@ -71,7 +71,7 @@ type request struct {
 }
 
 func (l *locks) acquire(ctx context.Context, who *locker, on resource, mode lockMode) error {
-	r := &request{who, on, mode, make(chan error, 1)}
+	r := &claim{who, on, mode, make(chan error, 1)}
 	l.mu.Lock()
 	if l.queues == nil {
 		l.queues = map[resource]*queue{}
@@ -101,7 +101,7 @@ func (l *locks) acquire(ctx context.Context, who *locker, on resource, mode lock
 
 // blockers returns those whom a request waits for. One who holds the resource already does not queue:
 // those ahead may well be waiting for it.
-func (l *locks) blockers(r *request) (all []*locker) {
+func (l *locks) blockers(r *claim) (all []*locker) {
 	q := l.queues[r.on]
 	for holder, held := range q.holders {
 		if holder != r.locker && held&conflicts[r.mode] != 0 {
@@ -136,13 +136,13 @@ func (l *locks) grant(on resource) {
 	}
 }
 
-func (l *locks) answer(r *request, err error) {
+func (l *locks) answer(r *claim, err error) {
 	q := l.queues[r.on]
-	q.waiting, r.locker.waits = slices.DeleteFunc(q.waiting, func(w *request) bool { return w == r }), nil
+	q.waiting, r.locker.waits = slices.DeleteFunc(q.waiting, func(w *claim) bool { return w == r }), nil
 	r.answer <- err
 }
 
-func (l *locks) refuse(r *request, err error) {
+func (l *locks) refuse(r *claim, err error) {
 	l.answer(r, err)
 	l.grant(r.on)
 }
@@ -180,4 +180,11 @@ func (l *locks) release(who *locker) {
 		l.grant(on)
 	}
 	who.held = nil
+}
+
+// holds reports whether a locker has any lock.
+func (l *locks) holds(who *locker) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return len(who.held) > 0
 }

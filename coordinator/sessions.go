@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"context"
 	"net"
+	"slices"
 	"sync"
 	"time"
 
 	"ampsim/bynet"
+	"ampsim/coordinator/dictionary"
+	"ampsim/coordinator/state"
 	"ampsim/internal/dberr"
 	"ampsim/internal/types"
 	"ampsim/parsing-engine/plan"
@@ -16,9 +19,8 @@ import (
 // client is one connection, and from its logon on, one session.
 type client struct {
 	*leader
-	id             bynet.SessionID
-	user, database string
-	rules          types.Rules
+	// Session changes only under the lock of the leader's sessions.
+	dictionary.Session
 	// depth counts the BTs that no ET has matched. open is their transaction, once it has done something.
 	depth int
 	open  *transaction
@@ -73,11 +75,11 @@ func (c *client) logon(request bynet.LogonRequest) (reply bynet.LogonReply, err 
 	if err != nil {
 		return reply, err
 	}
-	c.id, c.user = request.Session, user.Name
-	c.database = cmp.Or(request.Database, user.User.DefaultDatabase, user.Name)
-	c.rules = types.Rules{CenturyBreak: c.config.Site.CenturyBreak, ANSIDate: request.ANSIDate}
+	c.Session = dictionary.Session{
+		ID: request.Session, User: user.Name, Database: cmp.Or(request.Database, user.User.DefaultDatabase, user.Name), ANSIDate: request.ANSIDate, Since: time.Now(),
+	}
 	c.sessions.attach(c)
-	reply = bynet.LogonReply{Database: c.database, AMPs: len(c.epoch.Load().links), Notices: notices}
+	reply = bynet.LogonReply{Database: c.Database, AMPs: len(c.epoch.Load().links), CenturyBreak: c.config.Site.CenturyBreak, Notices: notices}
 	for _, name := range c.coordinators() {
 		reply.Coordinators = append(reply.Coordinators, c.group.Find(name).Address)
 	}
@@ -87,18 +89,55 @@ func (c *client) logon(request bynet.LogonRequest) (reply bynet.LogonReply, err 
 func (c *client) logoff(context.Context, bynet.None) (bynet.None, error) {
 	c.rollBack()
 	c.sessions.detach(c)
+	c.dropTablesOf(c.ID)
 	c.forgetting.Lock()
 	defer c.forgetting.Unlock()
-	if c.replica.State().Outcomes[c.id] != nil {
-		c.loggedOff = append(c.loggedOff, c.id)
+	if c.replica.State().Outcomes[c.ID] != nil {
+		c.loggedOff = append(c.loggedOff, c.ID)
 	}
 	return bynet.None{}, nil
 }
 
 func (c *client) planning() plan.Session {
 	return plan.Session{
-		User: c.user, Database: c.database, Now: time.Now(), Rules: c.rules,
+		User: c.User, Database: c.Database, Number: c.Number(), Now: c.config.Clock().UTC(),
+		Rules:   types.Rules{CenturyBreak: c.config.Site.CenturyBreak, ANSIDate: c.ANSIDate},
 		HashMap: c.replica.State().Cluster.HashMap, DefaultLatin: c.config.Site.Latin,
+	}
+}
+
+// dropTablesOf drops a session's temporary tables. If that fails, they are swept up later.
+func (l *leader) dropTablesOf(id bynet.SessionID) {
+	if len(l.replica.State().TablesOf(id)) > 0 {
+		_ = l.update(func(d *state.Draft) error {
+			for _, t := range d.TablesOf(id) {
+				d.DropTable(t)
+			}
+			return nil
+		})
+	}
+}
+
+// abandonedAfter is how long a session with no connection keeps its temporary tables: longer than a client tries to come back.
+const abandonedAfter = 10 * time.Minute
+
+// sweepSessions drops the tables of the sessions that were away at two looks in a row.
+func (l *leader) sweepSessions() {
+	for wasAway := map[bynet.SessionID]bool{}; ; {
+		away := map[bynet.SessionID]bool{}
+		for _, t := range l.replica.State().Tables {
+			if id := bynet.SessionID(t.Definition.Name.Session); id != "" && !l.sessions.isAttached(id) {
+				if away[id] = true; wasAway[id] {
+					l.dropTablesOf(id)
+				}
+			}
+		}
+		select {
+		case <-time.After(abandonedAfter):
+			wasAway = away
+		case <-l.term.Done():
+			return
+		}
 	}
 }
 
@@ -113,8 +152,8 @@ type sessions struct {
 // when the client asks again, that request has either taken effect or never will.
 func (s *sessions) attach(c *client) {
 	s.mu.Lock()
-	earlier := s.attached[c.id]
-	s.attached[c.id] = c
+	earlier := s.attached[c.ID]
+	s.attached[c.ID] = c
 	s.mu.Unlock()
 	if earlier != nil {
 		earlier.hangUp()
@@ -125,10 +164,26 @@ func (s *sessions) attach(c *client) {
 func (s *sessions) detach(c *client) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.attached[c.id] == c {
-		delete(s.attached, c.id)
+	if s.attached[c.ID] == c {
+		delete(s.attached, c.ID)
 		s.idleSince = time.Now()
 	}
+}
+
+func (s *sessions) change(edit func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	edit()
+}
+
+func (s *sessions) list() (all []dictionary.Session) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, c := range s.attached {
+		all = append(all, c.Session)
+	}
+	slices.SortFunc(all, func(a, b dictionary.Session) int { return a.Since.Compare(b.Since) })
+	return all
 }
 
 func (s *sessions) isAttached(id bynet.SessionID) bool {

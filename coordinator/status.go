@@ -1,9 +1,7 @@
 package coordinator
 
 import (
-	"cmp"
 	"context"
-	"maps"
 	"slices"
 
 	"ampsim/bynet"
@@ -33,7 +31,7 @@ func (n *node) statusWithoutLeader(ctx context.Context, _ bynet.None) (status by
 		}
 		status.Nodes = append(status.Nodes, node)
 	}
-	for _, job := range unfinishedJobs(s) {
+	for _, job := range s.UnfinishedJobs() {
 		shares := make([]bynet.JobShare, amps)
 		for _, spool := range slices.Concat(job.Spools...) {
 			shares[spool.Copy.AMP].Spooled += spool.Tally().Rows
@@ -120,12 +118,6 @@ func addShares(ctx context.Context, k *link, jobs []bynet.JobStatus) {
 			job.AMPs[k.amp] = share
 		}
 	}
-}
-
-func unfinishedJobs(s *state.State) []*state.Job {
-	jobs := slices.DeleteFunc(slices.Collect(maps.Values(s.Jobs)), func(job *state.Job) bool { return !job.Unfinished() })
-	slices.SortFunc(jobs, func(a, b *state.Job) int { return cmp.Compare(a.ID, b.ID) })
-	return jobs
 }
 
 func (l *leader) phaseOf(job *state.Job) ledger.Phase {

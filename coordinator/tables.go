@@ -2,65 +2,34 @@ package coordinator
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"ampsim/bynet"
+	"ampsim/coordinator/ddl"
+	"ampsim/coordinator/dictionary"
 	"ampsim/coordinator/state"
 	"ampsim/internal/catalog"
 	"ampsim/internal/dberr"
-	"ampsim/parsing-engine/plan"
 )
 
-// dictionary is the catalog as the parsing engine sees it.
-type dictionary struct {
-	*state.State
-	strict bool
-}
-
-func (l *leader) dictionary() dictionary { return dictionary{l.replica.State(), l.config.Site.Strict} }
-
-func (d dictionary) Table(name catalog.Name) (*catalog.Table, error) {
-	if t := d.State.Table(name); t != nil {
-		return t.Definition, nil
-	}
-	switch {
-	case name.Key() == fastlog.Name.Key():
-		return fastlog, nil
-	case catalog.Fold(name.Database) == dbc && isDictionaryView(name.Table):
-		return nil, dberr.Unsupported("The dictionary view %s", name)
-	case d.strict && d.Database(name.Database) == nil:
-		return nil, noSuchDatabase(name.Database)
-	}
-	return nil, dberr.New(dberr.NoSuchObject, "Object '%s' does not exist.", name)
-}
-
-func isDictionaryView(name string) bool {
-	switch strings.TrimRight(catalog.Fold(name), "VX") {
-	case "DATABASES", "TABLES", "COLUMNS", "INDICES", "TABLESIZE", "DISKSPACE", "SESSIONINFO", "DBCINFO", "ERRORMSGS", "USERS":
-		return true
-	}
-	return false
-}
+var errChanged = ddl.ErrChanged
 
 // stored finds a table that has rows on the AMPs.
 func (c *client) stored(name catalog.Name) (*catalog.Table, error) {
-	t, err := c.dictionary().Table(name.In(c.database))
-	if t == fastlog {
-		return nil, errFastlogChange
-	}
-	return t, err
+	entry, err := c.dictionary(nil).FindKind(catalog.TableKind, name, c.Database)
+	return entry.Table, err
 }
 
 func (c *client) describe(_ context.Context, name catalog.Name) (catalog.Table, error) {
-	t, err := c.dictionary().Table(name.In(c.database))
+	entry, err := c.dictionary(nil).Find(name, c.Database)
 	if err != nil {
 		return catalog.Table{}, err
+	} else if entry.Table == nil {
+		return catalog.Table{Name: entry.Object.Name, Columns: entry.Object.Columns}, nil
 	}
-	return *t, nil
+	return *entry.Table, nil
 }
-
-// errChanged has the client ask again, which plans the statement afresh.
-var errChanged = dberr.New(dberr.Unavailable, "The table changed while the statement waited.")
 
 // usable refuses a table that has gone, or that an unfinished load holds.
 func usable(s *state.State, table *catalog.Table) (*state.Table, error) {
@@ -80,57 +49,34 @@ func usable(s *state.State, table *catalog.Table) (*state.Table, error) {
 	return nil, refusal.WithWayOut("%s", wayOut)
 }
 
-// addTable gives a table its id and its database's own spelling.
-func (l *leader) addTable(d *state.Draft, t state.Table, notices *[]string) (*catalog.Table, error) {
-	table := *t.Definition
-	db, err := l.ensureDatabase(d, table.Name.Database, notices)
-	switch {
-	case err != nil:
-		return nil, err
-	case d.Table(table.Name) != nil || table.Name.Key() == fastlog.Name.Key():
-		return nil, dberr.New(dberr.TableExists, "Table '%s' already exists.", table.Name).WithWayOut("Drop it first with: DROP TABLE %s;", table.Name)
-	case db.Perm == 0:
-		return nil, dberr.New(dberr.DatabaseFull, "No more room in database %s: its PERM is 0.", db.Name).
-			WithWayOut("Give it some with MODIFY DATABASE %s AS PERM = n;", db.Name)
+// checkLoadable refuses a table that has more to keep up than its rows.
+func checkLoadable(d dictionary.Dictionary, t *catalog.Table) error {
+	refuse := func(code dberr.Code, what, wayOut string, args ...any) error {
+		return dberr.New(code, "Cannot load table %s, which has %s.", t.Name, what).WithWayOut(wayOut+" Or load a staging table, and INSERT ... SELECT from that.", args...)
 	}
-	table.ID, table.Name.Database, t.Definition = catalog.TableID(d.NewID()), db.Name, &table
-	d.PutTable(t)
-	return &table, nil
-}
-
-func (l *leader) createTable(d *state.Draft, p *plan.CreateTable, outcome *bynet.Outcome) error {
-	table := p.Table
-	db, err := l.ensureDatabase(d, table.Name.Database, &outcome.Notices)
-	if err != nil {
-		return err
+	if len(t.Indexes) > 0 {
+		index := t.Indexes[0]
+		if index.Join != nil {
+			return refuse(dberr.TargetHasJoinIndex, "a join index", "Drop it first with: DROP JOIN INDEX %s;", index.Join)
+		}
+		return refuse(dberr.TargetHasIndex, "a secondary index", "Drop it first with: DROP INDEX (%s) ON %s;", strings.Join(t.Names(index.Columns), ", "), t.Name)
 	}
-	if !p.FallbackStated {
-		table.Fallback = db.Fallback
+	for _, child := range append(d.Children(t), t) {
+		for _, key := range child.ForeignKeys {
+			if child == t || key.Parent.Key() == t.Name.Key() {
+				return refuse(dberr.TargetHasIndex, "a foreign key to or from it", "Drop it first with: ALTER TABLE %s DROP FOREIGN KEY (%s) REFERENCES %s;",
+					child.Name, strings.Join(child.Names(key.Columns), ", "), key.Parent)
+			}
+		}
 	}
-	if table.Fallback && d.Cluster.HashMap.AMPs == 1 {
-		outcome.Notices = append(outcome.Notices, table.Name.String()+" is a FALLBACK table, but a cluster of one AMP keeps one copy of its rows.")
+	if triggers := d.Triggers(t); len(triggers) > 0 {
+		return refuse(dberr.TargetHasIndex, "an enabled trigger", "Disable it first with: ALTER TRIGGER %s DISABLED;", triggers[0].Name)
 	}
-	_, err = l.addTable(d, state.Table{Definition: &table}, &outcome.Notices)
-	return err
-}
-
-// dropTable ends the job whose target the table is. A job that loses an error table loses its client,
-// and BEGIN LOADING decides what becomes of it.
-func dropTable(d *state.Draft, table *catalog.Table) error {
-	t := d.Find(state.RefTo(table))
-	if t == nil {
-		return errChanged
+	if t.HasLOB() {
+		return refuse(dberr.MisplacedLOB, "a CLOB or BLOB column", "Use BTEQ's .IMPORT.")
+	} else if t.Lifetime != catalog.Permanent {
+		return dberr.New(dberr.NotATable, "Cannot load %s, which is a temporary table.", t.Name).WithWayOut("Load a permanent one.")
 	}
-	switch job := d.Jobs[t.Job]; {
-	case job == nil:
-	case job.Target.ID == table.ID || !job.Unfinished():
-		d.DropJob(job)
-	default:
-		orphan := *job
-		orphan.Owner = ""
-		d.PutJob(orphan)
-	}
-	d.DropTable(t)
 	return nil
 }
 
@@ -161,4 +107,17 @@ func noteWrite(d *state.Draft, table *catalog.Table) error {
 		d.PutTable(filled)
 	}
 	return nil
+}
+
+// quota returns each AMP's share of a table's database. Temporary tables take none of it.
+func quota(s *state.State, table *catalog.Table) bynet.Quota {
+	db := s.Database(table.Name.Database)
+	if db == nil || db.Perm == catalog.Unlimited || table.Name.Session != "" {
+		return bynet.Quota{Bytes: catalog.Unlimited}
+	}
+	tables := s.TablesIn(db.Name)
+	if !slices.Contains(tables, table.ID) { // it is being made
+		tables = append(tables, table.ID)
+	}
+	return bynet.Quota{Database: db.Name, Bytes: db.Perm / int64(s.Cluster.HashMap.AMPs), Tables: tables}
 }

@@ -27,7 +27,11 @@ type transaction struct {
 	effects []func(*state.Draft) error
 	// wrote and changed list what already has its effect.
 	wrote   map[tableSlice]bool
-	changed []catalog.TableID
+	changed []*catalog.Table
+	// defined is set once it has run a DDL statement.
+	defined bool
+	// numbered has the identity numbers used so far, and added about how many rows it has given each table.
+	numbered, added map[catalog.TableID]int64
 }
 
 type tableSlice struct {
@@ -41,7 +45,18 @@ func (l *leader) begin(ctx context.Context) (*transaction, error) {
 		return nil, err
 	}
 	serial := l.serial.Add(1)
-	return &transaction{Txn: bynet.Txn{Epoch: e.number, Serial: serial}, leader: l, epoch: e, locker: locker{age: serial}}, nil
+	return &transaction{
+		Epoch: e.number, Serial: serial, leader: l, epoch: e, locker: locker{age: serial},
+		wrote: map[tableSlice]bool{}, numbered: map[catalog.TableID]int64{}, added: map[catalog.TableID]int64{},
+	}, nil
+}
+
+// progress rises with everything that a rollback would undo.
+func (t *transaction) progress() int { return t.steps + len(t.effects) }
+
+// untouched reports whether the transaction has done nothing, and holds nothing.
+func (t *transaction) untouched() bool {
+	return t.progress() == 0 && !t.defined && !t.epoch.locks.holds(&t.locker)
 }
 
 // transact runs work in a transaction of its own, which is rolled back unless work commits it.
@@ -85,11 +100,8 @@ func (t *transaction) lock(ctx context.Context, mode lockMode, table *catalog.Ta
 	return nil
 }
 
-// slices returns the slice that holds a row hash, or with nil all of them.
-func (t *transaction) slices(hash *catalog.RowHash) []int {
-	if hash != nil {
-		return []int{catalog.HashMap{AMPs: len(t.epoch.links)}.Primary(hash.Bucket())}
-	}
+// slices lists them all.
+func (t *transaction) slices() []int {
 	all := make([]int, len(t.epoch.links))
 	for slice := range all {
 		all[slice] = slice
@@ -119,12 +131,40 @@ func (t *transaction) involve(copies []catalog.Copy) {
 	t.involved = onePerAMP(append(t.involved, copies...))
 }
 
+// changes has the verdict note that a table's rows are no longer just a load's result.
+func (t *transaction) changes(table *catalog.Table) {
+	if !slices.ContainsFunc(t.changed, func(other *catalog.Table) bool { return other.ID == table.ID }) {
+		t.changed = append(t.changed, table)
+		t.effects = append(t.effects, func(d *state.Draft) error { return noteWrite(d, table) })
+	}
+}
+
+// emptied has the verdict note that a table has no rows, unless a later write undoes that.
+func (t *transaction) emptied(table *catalog.Table) {
+	clear(t.wrote)
+	t.effects = append(t.effects, func(d *state.Draft) error {
+		d.Emptied(table)
+		return nil
+	})
+}
+
+// number has the verdict count some numbers of a table's identity column as used. The counter is locked.
+func (t *transaction) number(table *catalog.Table, count int64) {
+	if _, begun := t.numbered[table.ID]; !begun {
+		t.numbered[table.ID] = t.leader.replica.State().Find(state.RefTo(table)).Numbered
+		t.effects = append(t.effects, func(d *state.Draft) error {
+			counted := *d.Table(table.Name)
+			counted.Numbered = t.numbered[table.ID]
+			d.PutTable(counted)
+			return nil
+		})
+	}
+	t.numbered[table.ID] += count
+}
+
 // noteWritten has the verdict mark as stale the slice's copies that are not among these.
 func (t *transaction) noteWritten(table *catalog.Table, copies []catalog.Copy) {
 	if key := (tableSlice{table.ID, copies[0].Slice}); !t.wrote[key] {
-		if t.wrote == nil {
-			t.wrote = map[tableSlice]bool{}
-		}
 		t.wrote[key] = true
 		t.effects = append(t.effects, func(d *state.Draft) error {
 			if !slices.ContainsFunc(d.Current(table, key.slice), func(c catalog.Copy) bool { return slices.Contains(copies, c) }) {

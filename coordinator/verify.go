@@ -6,18 +6,22 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"ampsim/bynet"
 	"ampsim/coordinator/state"
 	"ampsim/internal/catalog"
 	"ampsim/internal/dberr"
+	"ampsim/parsing-engine/plan"
 )
 
 func (c *client) verify(ctx context.Context, name catalog.Name) (checks []bynet.TableCheck, _ error) {
 	s := c.replica.State()
 	var tables []*catalog.Table
 	for _, key := range slices.Sorted(maps.Keys(s.Tables)) {
-		tables = append(tables, s.Tables[key].Definition)
+		if t := s.Tables[key].Definition; t.Name.Session == "" {
+			tables = append(tables, t)
+		}
 	}
 	if name != (catalog.Name{}) {
 		table, err := c.stored(name)
@@ -50,13 +54,12 @@ func (t *transaction) verify(ctx context.Context, table *catalog.Table, check *b
 	if s.Find(state.RefTo(table)) == nil {
 		return errChanged
 	}
-	places, err := t.place(table, t.slices(nil))
+	table = s.Table(table.Name).Definition // as it is now that it is locked
+	places, err := t.place(table, t.slices())
 	if err != nil {
 		return err
 	}
-	found, err := ask(ctx, t.epoch, slices.Concat(places...), bynet.CheckCopy, func(c catalog.Copy) bynet.CopyStep {
-		return bynet.CopyStep{Epoch: t.Epoch, Table: table, Slice: c.Slice}
-	})
+	found, err := t.checkCopies(ctx, table, slices.Concat(places...))
 	if err != nil {
 		return err
 	}
@@ -66,8 +69,12 @@ func (t *transaction) verify(ctx context.Context, table *catalog.Table, check *b
 			break
 		}
 	}
+	indexes := map[int]uint64{}
 	for slice, copies := range places {
 		first, last := found[0], found[len(copies)-1]
+		for number, sum := range first.Indexes {
+			indexes[number] += sum
+		}
 		check.Rows += first.Rows
 		if check.Problems = append(check.Problems, first.Problems...); len(copies) > 1 {
 			check.Problems = append(check.Problems, last.Problems...)
@@ -82,5 +89,32 @@ func (t *transaction) verify(ctx context.Context, table *catalog.Table, check *b
 			}
 		}
 	}
+	for _, number := range slices.Sorted(maps.Keys(indexes)) {
+		what := "an index that has been dropped"
+		if i := slices.IndexFunc(table.Indexes, func(x catalog.Index) bool { return x.Number == number }); i >= 0 {
+			what = "the index on (" + strings.Join(table.Names(table.Indexes[i].Columns), ", ") + ")"
+		}
+		if indexes[number] != 0 {
+			check.Problems = append(check.Problems, "the entries of "+what+" do not match the rows")
+		}
+	}
 	return nil
+}
+
+func (t *transaction) checkCopies(ctx context.Context, table *catalog.Table, copies []catalog.Copy) ([]bynet.CopyCheck, error) {
+	partition, err := partitionOf(table)
+	if err != nil {
+		return nil, err
+	}
+	return ask(ctx, t.epoch, copies, bynet.CheckCopy, func(c catalog.Copy) bynet.CopyStep {
+		return bynet.CopyStep{Epoch: t.Epoch, Table: table, Slice: c.Slice, Partition: partition}
+	})
+}
+
+func partitionOf(table *catalog.Table) (bynet.Packed, error) {
+	number, err := plan.PartitionOf(table)
+	if err != nil {
+		return nil, err
+	}
+	return bynet.Pack(number)
 }

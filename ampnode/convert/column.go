@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"ampsim/internal/catalog"
 	"ampsim/internal/dberr"
@@ -104,7 +105,7 @@ func (col *column) setConstant(cell []byte) error {
 	// The cell came over the network, and row.Row trusts its headers.
 	for _, header := range []int{1, 5} {
 		if len(cell) >= header && bytes.Equal(cell, row.AppendCell(nil, cell[header:])) {
-			col.constant = cell
+			col.constant = slices.Clone(cell)
 			return nil
 		}
 	}

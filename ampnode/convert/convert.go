@@ -132,6 +132,12 @@ func (col *column) appendValue(out row.Row, v types.Value) (row.Row, types.Loss,
 	return types.Append(out, col.Type, v), first, nil
 }
 
+// SetConstant changes the value of a column that has no field.
+func (c *Converter) SetConstant(column int, v types.Value) {
+	col := &c.columns[column]
+	col.constant = types.Append(col.constant[:0], col.Type, v)
+}
+
 // Refuse rejects the record that Next has just converted, for a reason of the caller's.
 func (c *Converter) Refuse(why error) *Reject {
 	for _, p := range c.pending {

@@ -123,17 +123,9 @@ func (r *Reader) spillBucket(b int, space spill.Space, each func(Entry) error) (
 			return err
 		}
 	}
-	next, err := sorter.Sorted()
-	for err == nil {
-		var record spill.Record
-		if record, err = next(); errors.Is(err, io.EOF) {
-			return nil
-		} else if err == nil {
-			key, position := binary.BigEndian.Uint64(record.Key), binary.BigEndian.Uint64(record.Key[8:])
-			err = each(Entry{key, TableRow, ledger.Position(position), record.Value})
-		}
-	}
-	return err
+	return sorter.Each(func(record spill.Record) error {
+		return each(Entry{binary.BigEndian.Uint64(record.Key), TableRow, ledger.Position(binary.BigEndian.Uint64(record.Key[8:])), record.Value})
+	})
 }
 
 // item is an entry's key, and where it lies in the buffer.

@@ -40,13 +40,13 @@ type Part struct {
 	blocks, rows run
 	block        Block
 	key          []byte
-	last         RowID
+	last         catalog.RowID
 }
 
 // Part adds a slice to the change.
 func (c *Change) Part(slice Slice) *Part {
 	p := &Part{
-		resizing: resizing{Slice: slice}, change: c,
+		Slice: slice, change: c,
 		blocks: run{change: c, prefix: slice.prefix(blockKeys)}, rows: run{change: c, prefix: slice.prefix(rowKeys)},
 	}
 	c.parts = append(c.parts, p)
@@ -63,26 +63,29 @@ func (p *Part) Clear() error {
 }
 
 // put writes one row, or with none deletes one. Calls come in id order.
-func (p *Part) put(id RowID, r row.Row) error {
+func (p *Part) put(id catalog.RowID, r row.Row) error {
 	p.key = p.rows.prefix.key(p.key, id)
 	return cmp.Or(p.rows.set(p.key, r), p.change.pay(len(r)))
 }
 
-// Append loads a row, under the next id of its hash. Rows come in hash order.
-func (p *Part) Append(hash catalog.RowHash, r row.Row) error {
-	if hash != p.last.Hash {
-		return p.AppendAt(RowID{hash, 1}, r)
+// Append loads a row, under the next id of its partition and hash. Rows come in that order.
+func (p *Part) Append(partition uint64, hash catalog.RowHash, r row.Row) error {
+	id := catalog.RowID{Partition: partition, Hash: hash, Uniq: 1}
+	if hash == p.last.Hash && partition == p.last.Partition {
+		id.Uniq += p.last.Uniq
 	}
-	return p.AppendAt(RowID{hash, p.last.Uniq + 1}, r)
+	return p.AppendAt(id, r)
 }
 
-// AppendAt loads a row whose id is above all that the slice has.
-func (p *Part) AppendAt(id RowID, r row.Row) (err error) {
-	if len(p.block)+len(r) > p.change.store.blockSize {
+// AppendAt loads a row whose id is above all that the slice has. Index entries are too scattered for blocks.
+func (p *Part) AppendAt(id catalog.RowID, r row.Row) (err error) {
+	if p.Delta.count(id, len(r), 1); id.Index() != 0 {
+		return p.put(id, r)
+	}
+	if len(p.block)+len(r) > p.change.store.blockSize || id.Partition != p.last.Partition {
 		err = p.endBlock()
 	}
-	p.block, p.last = p.block.Append(id, r), id
-	p.Delta.count(len(r), 1)
+	p.block, p.last = p.block.append(id, r), id
 	p.change.unpaid += len(r)
 	return err
 }

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"encoding/binary"
 
 	"github.com/cockroachdb/pebble/v2"
@@ -28,16 +27,6 @@ type Slice struct {
 	Primary int             `msgpack:"primary"`
 }
 
-// RowID orders a Slice's rows. Uniq tells apart those of one hash; a NoPI table's all have hash 0.
-type RowID struct {
-	Hash catalog.RowHash
-	Uniq uint64
-}
-
-func (id RowID) compare(other RowID) int {
-	return cmp.Or(cmp.Compare(id.Hash, other.Hash), cmp.Compare(id.Uniq, other.Uniq))
-}
-
 // prefix is the start of some keys.
 type prefix []byte
 
@@ -45,9 +34,8 @@ func (s Slice) prefix(kind byte) prefix {
 	return binary.BigEndian.AppendUint16(binary.BigEndian.AppendUint64([]byte{kind}, uint64(s.Table)), uint16(s.Primary))
 }
 
-// key has the partition number, always 0, between the prefix and the row id.
-func (p prefix) key(dst []byte, id RowID) []byte {
-	dst = binary.BigEndian.AppendUint64(append(dst[:0], p...), 0)
+func (p prefix) key(dst []byte, id catalog.RowID) []byte {
+	dst = binary.BigEndian.AppendUint64(append(dst[:0], p...), id.Partition)
 	dst = binary.BigEndian.AppendUint32(dst, uint32(id.Hash))
 	return binary.BigEndian.AppendUint64(dst, id.Uniq)
 }
@@ -57,26 +45,44 @@ func (p prefix) span() pebble.KeyRange {
 	return pebble.KeyRange{Start: bounds.LowerBound, End: bounds.UpperBound}
 }
 
-func idOf(key []byte) RowID {
-	id := key[len(key)-12:]
-	return RowID{catalog.RowHash(binary.BigEndian.Uint32(id)), binary.BigEndian.Uint64(id[4:])}
+func idOf(key []byte) catalog.RowID {
+	id, e := key[len(key)-20:], binary.BigEndian
+	return catalog.RowID{Partition: e.Uint64(id), Hash: catalog.RowHash(e.Uint32(id[8:])), Uniq: e.Uint64(id[12:])}
 }
 
-// Block is rows in id order, each after its hash (4 bytes), its Uniq and its length (uvarints).
+// Block is rows of one partition in id order, each after its hash (4 bytes), its Uniq and its length (uvarints).
 type Block []byte
 
-// Append adds a row.
-func (b Block) Append(id RowID, r []byte) Block {
+func (b Block) append(id catalog.RowID, r []byte) Block {
 	b = binary.LittleEndian.AppendUint32(b, uint32(id.Hash))
 	b = binary.AppendUvarint(binary.AppendUvarint(b, id.Uniq), uint64(len(r)))
 	return append(b, r...)
 }
 
+// cut returns the first row, and those after it.
+func (b Block) cut() (hash catalog.RowHash, uniq uint64, r []byte, rest Block) {
+	hash = catalog.RowHash(binary.LittleEndian.Uint32(b))
+	uniq, size, start := uint64(b[4]), uint64(b[5]), uint64(6)
+	if uniq|size >= 0x80 {
+		var n, m int
+		uniq, n = binary.Uvarint(b[4:])
+		size, m = binary.Uvarint(b[4+n:])
+		start = uint64(4 + n + m)
+	}
+	return hash, uniq, b[start : start+size], b[start+size:]
+}
+
+// Batch is rows on their way to another copy: as in a Block, but each after its partition (a uvarint).
+type Batch []byte
+
+// Append adds a row.
+func (b Batch) Append(id catalog.RowID, r []byte) Batch {
+	return Batch(Block(binary.AppendUvarint(b, id.Partition)).append(id, r))
+}
+
 // Cut returns the first row, and those after it.
-func (b Block) Cut() (id RowID, r []byte, rest Block) {
-	id.Hash = catalog.RowHash(binary.LittleEndian.Uint32(b))
-	uniq, n := binary.Uvarint(b[4:])
-	size, m := binary.Uvarint(b[4+n:])
-	id.Uniq, b = uniq, b[4+n+m:]
-	return id, b[:size], b[size:]
+func (b Batch) Cut() (id catalog.RowID, r []byte, rest Batch) {
+	partition, n := binary.Uvarint(b)
+	hash, uniq, r, after := Block(b[n:]).cut()
+	return catalog.RowID{Partition: partition, Hash: hash, Uniq: uniq}, r, Batch(after)
 }

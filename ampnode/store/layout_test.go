@@ -55,12 +55,13 @@ func BenchmarkLayout(b *testing.B) {
 				change(s, func(c *Change) {
 					t := c.Part(table)
 					for i := range rows {
-						check(b, t.Append(hashOf(i), rowOf(i)))
+						check(b, t.Append(0, hashOf(i), rowOf(i)))
 					}
 				})
 			}), "load-s")
 			scan := func(s *Store) {
-				cursor := must(s.Scan(table, nil))
+				cursor := must(s.Open(table))
+				cursor.Seek(catalog.AllRows)
 				defer cursor.Close()
 				check(b, row.Each(cursor, func(row.Row) error { return nil }))
 			}
@@ -75,10 +76,10 @@ func BenchmarkLayout(b *testing.B) {
 					slices.Sort(picks)
 					change(s, func(c *Change) {
 						w := s.NewWorkspace(table)
-						cursor := must(s.Scan(table, new(hashOf(0))))
+						cursor := must(s.Open(table))
 						defer cursor.Close()
 						for _, i := range picks {
-							cursor.Seek(hashOf(i))
+							cursor.Seek(catalog.Span{Hash: new(hashOf(i))})
 							old := must(cursor.Next())
 							check(b, w.Put(cursor.ID(), len(old), rowOf(i+1)))
 						}

@@ -14,7 +14,7 @@ func TestRepeatedPublishOfFilesDoesNothing(t *testing.T) {
 	s := must(openOn(vfs.NewMem()))
 	defer s.Close()
 	change := s.Begin(context.Background(), "1")
-	check(t, change.Part(table).Append(1, make(row.Row, 2*smallChange)))
+	check(t, change.Part(table).Append(0, 1, make(row.Row, 2*smallChange)))
 	check(t, change.Stage())
 	check(t, s.db.Flush()) // so that the files go straight into the levels, where no compaction is due
 	check(t, s.Publish("1"))

@@ -78,10 +78,10 @@ type Stats struct {
 
 func (s Stats) plus(delta Stats) Stats { return Stats{s.Rows + delta.Rows, s.Bytes + delta.Bytes} }
 
-// count adds or removes a row, unless its size is 0.
-func (s *Stats) count(size int, sign int64) {
-	if size > 0 {
-		*s = s.plus(Stats{sign, sign * int64(size)})
+// count adds or removes a row, unless its size is 0. An index entry counts only as bytes.
+func (s *Stats) count(id catalog.RowID, size int, sign int64) {
+	if s.Bytes += sign * int64(size); size > 0 && id.Index() == 0 {
+		s.Rows += sign
 	}
 }
 

@@ -44,20 +44,24 @@ var table = Slice{Table: 7, Primary: 2}
 type machine struct {
 	fs    *vfs.MemFS
 	store *Store
-	rows  map[RowID]row.Row
+	rows  map[catalog.RowID]row.Row
 	txns  int
 }
 
 var (
 	// Few hashes, so that they repeat and straddle blocks; and some rows large enough to make a change large.
-	hashes  = rapid.SampledFrom([]catalog.RowHash{0, 1, 2, 1 << 31, 1<<32 - 1})
+	hashes     = rapid.SampledFrom([]catalog.RowHash{0, 1, 2, 1 << 31, 1<<32 - 1})
+	partitions = rapid.Uint64Range(0, 2)
+	places     = rapid.Custom(func(t *rapid.T) catalog.RowID {
+		return catalog.RowID{Partition: partitions.Draw(t, "partition"), Hash: hashes.Draw(t, "hash")}
+	})
 	anyRows = rapid.Custom(func(t *rapid.T) row.Row {
 		size := rapid.SampledFrom([]int{1, 1, 100, 1500, 1500, smallChange / 2}).Draw(t, "size")
 		return bytes.Repeat([]byte{rapid.Byte().Draw(t, "fill")}, size)
 	})
 )
 
-func (m *machine) change(t *rapid.T, write func(*Change, map[RowID]row.Row)) {
+func (m *machine) change(t *rapid.T, write func(*Change, map[catalog.RowID]row.Row)) {
 	m.txns++
 	txn, after := fmt.Sprint(m.txns), maps.Clone(m.rows)
 	change := m.store.Begin(context.Background(), txn)
@@ -98,44 +102,46 @@ func (m *machine) losePower(t *rapid.T, committed ...string) {
 }
 
 func (m *machine) load(t *rapid.T) {
-	m.change(t, func(change *Change, after map[RowID]row.Row) {
+	m.change(t, func(change *Change, after map[catalog.RowID]row.Row) {
 		to := change.Part(table)
 		check(t, to.Clear())
 		clear(after)
-		last := RowID{}
-		for _, hash := range slices.Sorted(slices.Values(rapid.SliceOfN(hashes, 0, 12).Draw(t, "hashes"))) {
-			if hash != last.Hash {
-				last = RowID{Hash: hash}
+		last := catalog.RowID{}
+		for _, place := range slices.SortedFunc(slices.Values(rapid.SliceOfN(places, 0, 12).Draw(t, "places")), catalog.RowID.Compare) {
+			if place.Hash != last.Hash || place.Partition != last.Partition {
+				last = place
 			}
 			last.Uniq++
 			after[last] = anyRows.Draw(t, "row")
-			check(t, to.Append(hash, after[last]))
+			check(t, to.Append(last.Partition, last.Hash, after[last]))
 		}
 	})
 }
 
 // transact edits in a workspace, which must show its own writes after each of them.
 func (m *machine) transact(t *rapid.T) {
-	m.change(t, func(change *Change, after map[RowID]row.Row) {
+	m.change(t, func(change *Change, after map[catalog.RowID]row.Row) {
 		w := m.store.NewWorkspace(table)
-		put := func(id RowID, r row.Row) {
+		put := func(id catalog.RowID, r row.Row) {
 			check(t, w.Put(id, len(after[id]), r))
 			if after[id] = r; r == nil {
 				delete(after, id)
 			}
 		}
 		for range rapid.IntRange(1, 12).Draw(t, "writes") {
-			ids := slices.SortedFunc(maps.Keys(after), RowID.compare)
+			ids := slices.SortedFunc(maps.Keys(after), catalog.RowID.Compare)
 			switch edit := rapid.IntRange(0, 12).Draw(t, "edit"); {
 			case edit == 12:
-				if count := must(w.Clear()); count != int64(len(after)) {
+				if count := must(w.Clear()).Rows; count != int64(len(after)) {
 					t.Fatalf("cleared %d rows of %d", count, len(after))
 				}
 				clear(after)
 			case edit < 6 || len(ids) == 0:
-				cursor := must(w.Scan(nil))
-				id := must(cursor.NewID(hashes.Draw(t, "hash")))
-				if check(t, cursor.Close()); slices.ContainsFunc(ids, func(old RowID) bool { return old.Hash == id.Hash && old.Uniq >= id.Uniq }) {
+				cursor := must(w.Open())
+				id := must(cursor.NewID(places.Draw(t, "place")))
+				if check(t, cursor.Close()); slices.ContainsFunc(ids, func(old catalog.RowID) bool {
+					return old.Partition == id.Partition && old.Hash == id.Hash && old.Uniq >= id.Uniq
+				}) {
 					t.Fatalf("NewID gave %v, after %v", id, ids)
 				}
 				put(id, anyRows.Draw(t, "row"))
@@ -144,7 +150,7 @@ func (m *machine) transact(t *rapid.T) {
 			default:
 				put(rapid.SampledFrom(ids).Draw(t, "updated"), bytes.Repeat(anyRows.Draw(t, "row"), 4))
 			}
-			checkRows(t, w.Scan, must(w.Stats()), after)
+			checkRows(t, w.Open, must(w.Stats()), after)
 		}
 		check(t, w.AddTo(change))
 		check(t, w.Close())
@@ -152,23 +158,27 @@ func (m *machine) transact(t *rapid.T) {
 }
 
 func (m *machine) check(t *rapid.T) {
-	scan := func(hash *catalog.RowHash) (*Cursor, error) { return m.store.Scan(table, hash) }
-	checkRows(t, scan, must(m.store.Stats(table)), m.rows)
+	checkRows(t, func() (*Cursor, error) { return m.store.Open(table) }, must(m.store.Stats(table)), m.rows)
 }
 
-func checkRows(t *rapid.T, scan func(*catalog.RowHash) (*Cursor, error), got Stats, rows map[RowID]row.Row) {
+func checkRows(t *rapid.T, open func() (*Cursor, error), got Stats, rows map[catalog.RowID]row.Row) {
 	var stats Stats
 	for _, r := range rows {
-		stats = Stats{stats.Rows + 1, stats.Bytes + int64(len(r))}
+		stats = Stats{Rows: stats.Rows + 1, Bytes: stats.Bytes + int64(len(r))}
 	}
 	if got != stats {
 		t.Fatalf("stats are %v, want %v", got, stats)
 	}
-	for _, hash := range []*catalog.RowHash{nil, new(hashes.Draw(t, "sought"))} {
-		want := slices.SortedFunc(maps.Keys(rows), RowID.compare)
-		want = slices.DeleteFunc(want, func(id RowID) bool { return hash != nil && id.Hash != *hash })
-		var got []RowID
-		cursor := must(scan(hash))
+	first := partitions.Draw(t, "first")
+	last := max(first, partitions.Draw(t, "last"))
+	for _, span := range []catalog.Span{catalog.AllRows, {First: first, Last: last}, {First: first, Last: last, Hash: new(hashes.Draw(t, "sought"))}} {
+		want := slices.SortedFunc(maps.Keys(rows), catalog.RowID.Compare)
+		want = slices.DeleteFunc(want, func(id catalog.RowID) bool {
+			return id.Partition < span.First || id.Partition > span.Last || span.Hash != nil && id.Hash != *span.Hash
+		})
+		var got []catalog.RowID
+		cursor := must(open())
+		cursor.Seek(span)
 		check(t, row.Each(cursor, func(r row.Row) error {
 			if got = append(got, cursor.ID()); !bytes.Equal(r, rows[cursor.ID()]) {
 				return fmt.Errorf("row %v is wrong", cursor.ID())
@@ -183,7 +193,7 @@ func checkRows(t *rapid.T, scan func(*catalog.RowHash) (*Cursor, error), got Sta
 
 func TestStoreAgreesWithAMap(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		m := &machine{fs: vfs.NewCrashableMem(), rows: map[RowID]row.Row{}}
+		m := &machine{fs: vfs.NewCrashableMem(), rows: map[catalog.RowID]row.Row{}}
 		m.store = must(openOn(m.fs))
 		defer func() { m.store.Close() }()
 		for range 8 {

@@ -46,18 +46,18 @@ func (w *Workspace) start() {
 // Growth returns the bytes that the writes add to the slice. Any goroutine may ask.
 func (w *Workspace) Growth() int64 { return w.growth.Load() }
 
-// Scan is Store.Scan, as the transaction sees the slice. The cursor does not see later writes.
-func (w *Workspace) Scan(hash *catalog.RowHash) (*Cursor, error) {
+// Open is Store.Open, as the transaction sees the slice. The cursor does not see later writes.
+func (w *Workspace) Open() (*Cursor, error) {
 	if w.cleared {
-		return scan(w.batch, hash, w.prefix)
+		return open(w.batch, w.prefix)
 	}
-	return scan(w.batch, hash, w.slice.prefix(blockKeys), w.slice.prefix(rowKeys), w.prefix)
+	return open(w.batch, w.slice.prefix(blockKeys), w.slice.prefix(rowKeys), w.prefix)
 }
 
 // Put writes a row in place of one of oldSize bytes, which is 0 if there is none. An empty row deletes.
-func (w *Workspace) Put(id RowID, oldSize int, r row.Row) error {
-	w.delta.count(oldSize, -1)
-	w.delta.count(len(r), 1)
+func (w *Workspace) Put(id catalog.RowID, oldSize int, r row.Row) error {
+	w.delta.count(id, oldSize, -1)
+	w.delta.count(id, len(r), 1)
 	w.growth.Add(int64(len(r) - oldSize))
 	w.key = w.prefix.key(w.key, id)
 	if err := w.batch.Set(w.key, r, nil); err != nil || w.batch.Len() < workspaceMemory {
@@ -73,14 +73,14 @@ func (w *Workspace) Put(id RowID, oldSize int, r row.Row) error {
 	return copied.Commit(pebble.NoSync)
 }
 
-// Clear deletes every row, and counts them.
-func (w *Workspace) Clear() (int64, error) {
+// Clear deletes every row, and returns their size.
+func (w *Workspace) Clear() (Stats, error) {
 	stats, err := w.Stats()
 	err = errors.Join(err, w.Close())
 	w.start()
 	w.cleared = true
 	w.growth.Add(-stats.Bytes)
-	return stats.Rows, err
+	return stats, err
 }
 
 // Stats returns the size of the slice as the transaction sees it.
@@ -99,14 +99,18 @@ func (w *Workspace) AddTo(change *Change) error {
 			return err
 		}
 	}
-	part.Delta = w.delta
 	writes, err := w.batch.NewIter(kv.Prefix(w.prefix))
 	if err != nil {
 		return err
 	}
 	for valid := writes.First(); valid && err == nil; valid = writes.Next() {
-		err = part.put(idOf(writes.Key()), writes.Value())
+		if !w.cleared {
+			err = part.put(idOf(writes.Key()), writes.Value())
+		} else if len(writes.Value()) > 0 { // with nothing beneath them, the rows can be packed as a load's are
+			err = part.AppendAt(idOf(writes.Key()), writes.Value())
+		}
 	}
+	part.Delta = w.delta
 	return errors.Join(err, writes.Close())
 }
 

@@ -15,7 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"ampsim/internal/dberr"
-	"ampsim/loaders/query"
+	"ampsim/loaders/utility"
 )
 
 func main() { os.Exit(run()) }
@@ -84,7 +84,7 @@ func report(err error) {
 }
 
 // notify tells the user one line that is no part of a command's result.
-func notify(line string) { fmt.Fprintln(os.Stderr, query.Printable(line)) }
+func notify(line string) { fmt.Fprintln(os.Stderr, utility.Printable(line)) }
 
 // untilSignalled returns a context that ends when the process is asked to stop.
 func untilSignalled() context.Context {

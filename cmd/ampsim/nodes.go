@@ -8,6 +8,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/spf13/cobra"
@@ -94,11 +95,11 @@ func (s *settings) serve(ctx context.Context, name string, fs vfs.FS, dir string
 	slog.Info("started", "address", endpoint.Advertise, "version", version())
 	if number, ok := numberIn(name, bynet.AMPName); ok {
 		return ampnode.Run(ctx, ampnode.Config{
-			Number: number, FS: fs, Dir: dir, Endpoint: endpoint, Speed: s.ampSpeed, Reserve: s.diskReserve,
+			Number: number, FS: fs, Dir: dir, Endpoint: endpoint, Speed: s.ampSpeed, Reserve: s.diskReserve, Memory: int(s.queryMemory),
 		})
 	}
 	return coordinator.Run(ctx, coordinator.Config{
-		Name: name, FS: fs, Dir: dir, Endpoint: endpoint, Coordinators: s.coordinators, AMPs: s.amps,
+		Name: name, FS: fs, Dir: dir, Endpoint: endpoint, Coordinators: s.coordinators, AMPs: s.amps, Clock: time.Now,
 		Site: coordinator.Site{
 			Strict: s.strict, CenturyBreak: s.centuryBreak, Latin: s.latin, Fallback: s.defaultFallback, LoadSlots: s.loadSlots,
 		},

@@ -36,6 +36,7 @@ type settings struct {
 
 	amps, coordinators, port int
 	ampSpeed, diskReserve    int64
+	queryMemory              int64
 	strict, defaultFallback  bool
 	centuryBreak, loadSlots  int
 	latin                    bool
@@ -50,7 +51,7 @@ var (
 	clientFlags      = []string{"dir", "addr", "secret-file", "patience", "failure-timeout"}
 	everyNodeFlags   = []string{"failure-timeout", "http", "log-format"}
 	nodeFlags        = append([]string{"dir", "secret-file", "name", "listen", "advertise", "join"}, everyNodeFlags...)
-	ampFlags         = []string{"amp-speed", "disk-reserve"}
+	ampFlags         = []string{"amp-speed", "disk-reserve", "query-memory"}
 	coordinatorFlags = []string{"strict", "century-break", "default-charset", "default-fallback", "load-slots"}
 )
 
@@ -74,6 +75,7 @@ func newSettings() *settings {
 	f.Var(parsed(&s.publish, "", listenAddress), "publish", "a `host:port` at which pe0 also serves clients from beyond this machine or container")
 	f.Var(parsed(&s.ampSpeed, "0", size), "amp-speed", "the `size` that each AMP's simulated disk writes in a second, such as 4MB; 0 for no limit")
 	f.Var(parsed(&s.diskReserve, "256MB", size), "disk-reserve", "the free `size` below which an AMP takes no more rows")
+	f.Var(parsed(&s.queryMemory, "192MB", size), "query-memory", "the `size` that one statement may hold in memory on each AMP, past which it spills to disk")
 	f.BoolVar(&s.strict, "strict", false, "refuse unknown users and databases, and do not make them on the spot")
 	f.Var(parsed(&s.centuryBreak, "0", between(0, 100)), "century-break", "two-digit years below this `number` are 20yy, the rest 19yy")
 	f.Var(parsed(&s.latin, "unicode", either("unicode", "latin")), "default-charset", "the character `set` of columns that name none: unicode or latin")

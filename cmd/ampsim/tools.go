@@ -11,8 +11,10 @@ import (
 	"golang.org/x/term"
 
 	"ampsim/lab/local"
+	"ampsim/loaders/bteq"
 	"ampsim/loaders/fastload"
 	"ampsim/loaders/input"
+	"ampsim/loaders/utility"
 )
 
 // fatalExit is the real tools' exit code for an error that is not the script's.
@@ -21,19 +23,20 @@ const fatalExit = 12
 // tool stands in for a real utility. It reads its own flags and chooses its own exit code.
 type tool struct {
 	short string
-	run   func(ctx context.Context, s *settings, args []string) (exitCode int)
+	run   func(ctx context.Context, args []string, env utility.Env) (exitCode int)
 }
 
 var tools = map[string]tool{
-	"fastload": {"Run a FastLoad script, from standard input if none is named", runFastLoad},
+	"fastload": {"Run a FastLoad script, from standard input if none is named", fastload.Run},
+	"bteq":     {"Run a BTEQ script, or with none take commands from standard input", bteq.Run},
 }
 
-func runFastLoad(ctx context.Context, s *settings, args []string) int {
-	return fastload.Run(ctx, args, fastload.Env{
+func (s *settings) toolEnv() utility.Env {
+	return utility.Env{
 		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Terminal: isTerminal(os.Stderr), Version: version(),
 		Cluster: s.attach,
 		Site:    input.Site{Charset: s.charset, PathMap: s.pathMap, LogCommandsOnly: s.logCommands},
-	})
+	}
 }
 
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb" }
@@ -45,7 +48,7 @@ func (s *settings) toolCommand(name string, t tool) *cobra.Command {
 			if err := s.load(); err != nil {
 				return exitError{fatalExit, err}
 			}
-			return exitError{code: t.run(untilSignalled(), s, args)}
+			return exitError{code: t.run(untilSignalled(), args, s.toolEnv())}
 		},
 	}
 }

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"fmt"
 	"slices"
 
 	"ampsim/bynet"
@@ -18,6 +19,8 @@ type Draft struct {
 	Freed bynet.ReleaseStep
 	// News is what to announce once the change is made.
 	News []event.Event
+	// Notices is what to tell the client then.
+	Notices []string
 }
 
 // Absorb adds a change that was drafted on this draft's State.
@@ -29,6 +32,11 @@ func (d *Draft) Absorb(next *Draft) {
 
 // Announce adds to the news.
 func (d *Draft) Announce(e event.Event) { d.News = append(d.News, e) }
+
+// Notify adds to the notices.
+func (d *Draft) Notify(format string, args ...any) {
+	d.Notices = append(d.Notices, fmt.Sprintf(format, args...))
+}
 
 // EditAMP changes an AMP's record.
 func (d *Draft) EditAMP(amp int, edit func(*AMP)) {
@@ -55,6 +63,8 @@ func (d *Draft) write(change State) {
 	}
 	record(&d.Change.Databases, change.Databases)
 	record(&d.Change.Tables, change.Tables)
+	record(&d.Change.Objects, change.Objects)
+	record(&d.Change.Grants, change.Grants)
 	record(&d.Change.Jobs, change.Jobs)
 	record(&d.Change.Placements, change.Placements)
 	record(&d.Change.Verdicts, change.Verdicts)
@@ -82,13 +92,23 @@ func (d *Draft) NewID() uint64 {
 	return c.LastID
 }
 
+// Defined counts a DDL statement.
+func (d *Draft) Defined() {
+	c := *d.Cluster
+	c.Definitions++
+	d.PutCluster(c)
+}
+
 // PutDatabase adds or replaces a database.
 func (d *Draft) PutDatabase(db catalog.Database) {
 	d.write(State{Databases: map[string]*catalog.Database{catalog.Fold(db.Name): &db}})
 }
 
-// DropDatabase deletes a database.
+// DropDatabase deletes a database, and the rights on it and of it.
 func (d *Draft) DropDatabase(name string) {
+	d.dropGrants(func(g *catalog.Grant) bool {
+		return catalog.SameName(g.To, name) || catalog.SameName(g.On.Database, name)
+	})
 	d.write(State{Databases: map[string]*catalog.Database{catalog.Fold(name): nil}})
 }
 
@@ -97,12 +117,51 @@ func (d *Draft) PutTable(t Table) {
 	d.write(State{Tables: map[string]*Table{t.Definition.Name.Key(): &t}})
 }
 
-// DropTable deletes a table, and its rejects.
+// MoveTable is PutTable for one that may have had another name.
+func (d *Draft) MoveTable(old catalog.Name, t Table) {
+	d.write(State{Tables: map[string]*Table{old.Key(): nil}})
+	if d.PutTable(t); d.Placements[t.Definition.ID] != nil && old != t.Definition.Name {
+		renamed := *d.Placements[t.Definition.ID]
+		renamed.Name = t.Definition.Name
+		d.write(State{Placements: map[catalog.TableID]*Placement{t.Definition.ID: &renamed}})
+	}
+}
+
+// DropTable deletes a table, its rejects, and the rights on it.
 func (d *Draft) DropTable(t *Table) {
+	d.dropGrants(func(g *catalog.Grant) bool { return g.On.Key() == t.Definition.Name.Key() })
 	if d.Free(t.Definition.ID); t.Rejects != nil {
 		d.Free(t.Rejects.ID)
 	}
 	d.write(State{Tables: map[string]*Table{t.Definition.Name.Key(): nil}})
+}
+
+// PutObject adds or replaces an object.
+func (d *Draft) PutObject(o catalog.Object) {
+	d.write(State{Objects: map[string]*catalog.Object{o.Name.Key(): &o}})
+}
+
+// DropObject deletes an object, and the rights on it.
+func (d *Draft) DropObject(name catalog.Name) {
+	d.dropGrants(func(g *catalog.Grant) bool { return g.On.Key() == name.Key() })
+	d.write(State{Objects: map[string]*catalog.Object{name.Key(): nil}})
+}
+
+// PutGrant adds or replaces a grant, or deletes one that has no rights.
+func (d *Draft) PutGrant(g catalog.Grant) {
+	change := map[string]*catalog.Grant{g.Key(): &g}
+	if g.Rights == 0 {
+		change[g.Key()] = nil
+	}
+	d.write(State{Grants: change})
+}
+
+func (d *Draft) dropGrants(doomed func(*catalog.Grant) bool) {
+	for key, g := range d.Grants {
+		if doomed(g) {
+			d.write(State{Grants: map[string]*catalog.Grant{key: nil}})
+		}
+	}
 }
 
 // PutJob adds or replaces a job.

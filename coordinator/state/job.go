@@ -1,6 +1,8 @@
 package state
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 
 	"ampsim/bynet"
@@ -145,4 +147,11 @@ func (s Spools) Records() (records int64, ok bool) {
 		}
 	}
 	return records, true
+}
+
+// UnfinishedJobs lists them, oldest first.
+func (s *State) UnfinishedJobs() []*Job {
+	jobs := slices.DeleteFunc(slices.Collect(maps.Values(s.Jobs)), func(job *Job) bool { return !job.Unfinished() })
+	slices.SortFunc(jobs, func(a, b *Job) int { return cmp.Compare(a.ID, b.ID) })
+	return jobs
 }

@@ -5,7 +5,9 @@
 package state
 
 import (
+	"cmp"
 	"maps"
+	"slices"
 
 	"ampsim/bynet"
 	"ampsim/internal/catalog"
@@ -16,8 +18,11 @@ import (
 type State struct {
 	Cluster *Cluster `msgpack:"cluster,omitempty"`
 	// Databases is keyed by catalog.Fold of the name, and Tables by Name.Key.
-	Databases  map[string]*catalog.Database   `msgpack:"databases,omitempty"`
-	Tables     map[string]*Table              `msgpack:"tables,omitempty"`
+	Databases map[string]*catalog.Database `msgpack:"databases,omitempty"`
+	Tables    map[string]*Table            `msgpack:"tables,omitempty"`
+	// Objects is keyed as Tables is, and Grants by their Key.
+	Objects    map[string]*catalog.Object     `msgpack:"objects,omitempty"`
+	Grants     map[string]*catalog.Grant      `msgpack:"grants,omitempty"`
 	Jobs       map[ledger.JobID]*Job          `msgpack:"jobs,omitempty"`
 	Placements map[catalog.TableID]*Placement `msgpack:"placements,omitempty"`
 	// Verdicts holds the committed changes that some AMP may not have published, keyed by their String.
@@ -33,6 +38,8 @@ type Cluster struct {
 	AMPs    []AMP           `msgpack:"amps"`
 	// LastID is the last number given to a table, a job or an attempt.
 	LastID uint64 `msgpack:"last_id"`
+	// Definitions counts the DDL statements, so that a plan can be seen to be out of date.
+	Definitions uint64 `msgpack:"definitions"`
 }
 
 // AMP is what the cluster remembers of one.
@@ -50,6 +57,8 @@ type Table struct {
 	// Unfilled marks an error table that nothing has written to, which a later job may replace.
 	Unfilled bool     `msgpack:"unfilled,omitempty"`
 	Rejects  *Rejects `msgpack:"rejects,omitempty"`
+	// Numbered counts the numbers that its identity column has used.
+	Numbered int64 `msgpack:"numbered,omitempty"`
 }
 
 // Rejects is the hidden table of the records that a table's last job rejected.
@@ -72,6 +81,8 @@ func (s *State) With(change *State) *State {
 		Cluster:    s.Cluster,
 		Databases:  merge(s.Databases, change.Databases),
 		Tables:     merge(s.Tables, change.Tables),
+		Objects:    merge(s.Objects, change.Objects),
+		Grants:     merge(s.Grants, change.Grants),
 		Jobs:       merge(s.Jobs, change.Jobs),
 		Placements: merge(s.Placements, change.Placements),
 		Verdicts:   merge(s.Verdicts, change.Verdicts),
@@ -111,6 +122,9 @@ func (s *State) Database(name string) *catalog.Database { return s.Databases[cat
 // Table returns nil when there is no such table.
 func (s *State) Table(name catalog.Name) *Table { return s.Tables[name.Key()] }
 
+// Object returns nil when there is no such object.
+func (s *State) Object(name catalog.Name) *catalog.Object { return s.Objects[name.Key()] }
+
 // Find returns nil when the table has been dropped, even if another has taken its name.
 func (s *State) Find(ref Ref) *Table {
 	if t := s.Table(ref.Name); t != nil && t.Definition.ID == ref.ID {
@@ -123,9 +137,16 @@ func (s *State) Find(ref Ref) *Table {
 func (s *State) TablesIn(database string) (ids []catalog.TableID) {
 	database = catalog.Fold(database)
 	for _, t := range s.Tables {
-		if catalog.Fold(t.Definition.Name.Database) == database {
+		if catalog.Fold(t.Definition.Name.Database) == database && t.Definition.Name.Session == "" {
 			ids = append(ids, t.Definition.ID)
 		}
 	}
 	return ids
+}
+
+// TablesOf lists a session's temporary tables, oldest first.
+func (s *State) TablesOf(session bynet.SessionID) []*Table {
+	tables := slices.DeleteFunc(slices.Collect(maps.Values(s.Tables)), func(t *Table) bool { return t.Definition.Name.Session != string(session) })
+	slices.SortFunc(tables, func(a, b *Table) int { return cmp.Compare(a.Definition.ID, b.Definition.ID) })
+	return tables
 }

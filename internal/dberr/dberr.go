@@ -43,3 +43,14 @@ func CodeOf(err error) Code {
 	}
 	return 0
 }
+
+// InColumn returns err with the name of the column that it is about, if both are there.
+func InColumn(column string, err error) error {
+	e, ok := errors.AsType[*Error](err)
+	if !ok || column == "" {
+		return err
+	}
+	named := *e
+	named.Message = fmt.Sprintf("%s (column %s).", strings.TrimSuffix(e.Message, "."), column)
+	return &named
+}

@@ -70,10 +70,20 @@ func (c Charset) decodeRune(text []byte) (r rune, size int) {
 // encode returns the bytes that stand in a record for a string from a script. A string that the set
 // cannot hold, or that is not UTF-8 to begin with, stands for itself.
 func (c Charset) encode(s string) []byte {
-	if table := charmaps[c]; table != nil {
-		if encoded, err := table.NewEncoder().Bytes([]byte(s)); err == nil {
-			return encoded
-		}
+	if encoded, err := c.Encode([]byte(s)); err == nil {
+		return encoded
 	}
 	return []byte(s)
+}
+
+// Encode converts UTF-8 text to the set, and fails on a character that the set lacks.
+func (c Charset) Encode(text []byte) (encoded []byte, err error) {
+	if c == UTF8 || !slices.ContainsFunc(text, func(b byte) bool { return b >= utf8.RuneSelf }) {
+		return text, nil
+	} else if table := charmaps[c]; table != nil {
+		if encoded, err = table.NewEncoder().Bytes(text); err == nil {
+			return encoded, nil
+		}
+	}
+	return nil, dberr.New(dberr.Untranslatable, "The string contains an untranslatable character: %s lacks it.", c).WithWayOut("Use the character set UTF8.")
 }

@@ -57,7 +57,7 @@ func slotOf(t types.Type, ansiDate bool) slot {
 	case types.BigInt, types.Float:
 		return slot{size: 8}
 	case types.Decimal:
-		return slot{size: decimalSize(t.Precision)}
+		return slot{size: DecimalSize(t.Precision)}
 	case types.Date:
 		if ansiDate {
 			return slot{size: len("YYYY-MM-DD")}
@@ -71,7 +71,8 @@ func slotOf(t types.Type, ansiDate bool) slot {
 	return slot{size: t.Length}
 }
 
-func decimalSize(precision int) int {
+// DecimalSize returns the bytes of a DECIMAL.
+func DecimalSize(precision int) int {
 	for i, most := range []int{2, 4, 9, 18} {
 		if precision <= most {
 			return 1 << i
@@ -133,3 +134,6 @@ func (l Layout) plainText() bool {
 
 // counted reports whether each record opens with its size.
 func (f Format) counted() bool { return f == Formatted || f == Binary }
+
+// Size returns the most bytes that a value takes in a record, without its count.
+func Size(t types.Type, ansiDate bool) int { return slotOf(t, ansiDate).size }

@@ -74,6 +74,10 @@ func (f Field) validate(format Format) error {
 	switch {
 	case t.Kind == types.Null:
 		return dberr.New(dberr.Syntax, "Field %s has no data type.", f.Name)
+	case t.Large:
+		return dberr.New(dberr.MisplacedLOB, "Field %s is a CLOB or BLOB, which a record cannot hold.", f.Name)
+	case t.Kind == types.Interval:
+		return dberr.Unsupported("The INTERVAL field %s", f.Name).WithWayOut("Define it as CHAR or VARCHAR; the text is converted.")
 	case format == VarText && t.Kind != types.VarChar && t.Kind != types.VarByte:
 		return dberr.New(dberr.Syntax, "Field %s is %s, but every VARTEXT field must be VARCHAR or VARBYTE.", f.Name, t).
 			WithWayOut("DEFINE it as VARCHAR(n) and name it in the INSERT; the text is converted to the column's type.")
@@ -117,8 +121,8 @@ func (l Layout) validateVarText() error {
 	return nil
 }
 
-// utf8Width is the bytes that a UTF8 layout declares for each character.
-const utf8Width = 3
+// UTF8Width is the bytes that a UTF8 layout declares for each character.
+const UTF8Width = 3
 
 // FieldsOf returns the fields that `INSERT t.*` defines: one for each column, with its name and type.
 // With VARTEXT, Validate accepts them only if every column is VARCHAR or VARBYTE.
@@ -128,7 +132,7 @@ func FieldsOf(table *catalog.Table, layout Layout) []Field {
 		t := column.Type
 		t.Latin, t.Uppercase, t.CaseSpecific = false, false, false
 		if layout.Charset == UTF8 && t.IsText() {
-			t.Length = min(t.Length*utf8Width, types.MaxLength)
+			t.Length = min(t.Length*UTF8Width, types.MaxLength)
 		}
 		fields[i] = Field{Name: column.Name, Type: t}
 	}

@@ -15,8 +15,11 @@ import (
 // Row is an encoded row. Cells missing from its end are NULL.
 type Row []byte
 
-// MaxSize is the largest row that a table stores.
-const MaxSize = 1 << 20
+// MaxSize is the largest row that a table stores, and MaxLargeSize the largest with a CLOB or BLOB.
+const (
+	MaxSize      = 1 << 20
+	MaxLargeSize = 8 << 20
+)
 
 // MaxShortCell is the largest payload whose header is one byte.
 const MaxShortCell = longHeader - 2
@@ -107,11 +110,14 @@ func Each(rows Reader, each func(Row) error) error {
 	}
 }
 
-// Batches passes a stream's rows in batches of about 64 KB, each valid only during its call.
+// BatchSize is where a batch is full.
+const BatchSize = 64 << 10
+
+// Batches passes a stream's rows in batches, each valid only during its call.
 func Batches(rows Reader, each func(Batch) error) error {
 	var batch Batch
 	err := Each(rows, func(r Row) (err error) {
-		if batch = batch.Append(r); len(batch) >= 64<<10 {
+		if batch = batch.Append(r); len(batch) >= BatchSize {
 			err, batch = each(batch), batch[:0]
 		}
 		return err
@@ -120,4 +126,21 @@ func Batches(rows Reader, each func(Batch) error) error {
 		return err
 	}
 	return each(batch)
+}
+
+// FromBatches returns the rows of the batches that next gives, until it fails.
+func FromBatches(next func() (Batch, error)) Reader { return &batched{next: next} }
+
+type batched struct {
+	next func() (Batch, error)
+	rest Batch
+}
+
+func (b *batched) Next() (_ Row, err error) {
+	for len(b.rest) == 0 {
+		if b.rest, err = b.next(); err != nil {
+			return nil, err
+		}
+	}
+	return b.rest.Next()
 }

@@ -49,8 +49,7 @@ func NewKeyer(table *catalog.Table) *Keyer {
 			k.loose = append(k.loose, looseColumn{column, t.IsText(), !t.CaseSpecific})
 		}
 		if position := slices.Index(table.PrimaryIndex, column); position >= 0 {
-			canonical := t.IsExact() && t.Scale == 0 && !t.Floating || t.IsDateTime() && !t.WithZone
-			k.index = append(k.index, indexColumn{column, position * wordSize, canonical})
+			k.index = append(k.index, indexColumn{column, position * wordSize, storesCanonically(t)})
 		}
 	}
 	return k
@@ -62,8 +61,8 @@ func NewKeyer(table *catalog.Table) *Keyer {
 func (k *Keyer) Key(r row.Row) uint64 {
 	at, next := 0, 0
 	for _, c := range k.index {
-		start := skip(r, at, c.column-next)
-		at, next = skip(r, start, 1), c.column+1
+		start := r.Skip(at, c.column-next)
+		at, next = r.Skip(start, 1), c.column+1
 		cell, size := r[start:], at-start
 		if !c.canonical {
 			payload, _ := cell.Cut()
@@ -77,22 +76,6 @@ func (k *Keyer) Key(r row.Row) uint64 {
 		return key
 	}
 	return key&^math.MaxUint32 | k.wholeRowHash(r)>>32
-}
-
-// skip returns the offset that lies so many cells on. Each step waits for the one before, so it
-// reads the headers itself: adding offsets is twice as quick as Row.Cut.
-func skip(r row.Row, at, cells int) int {
-	for ; cells > 0 && at < len(r); cells-- {
-		switch header := int(r[at]); header {
-		case 0:
-			at++
-		case math.MaxUint8:
-			at += 5 + int(binary.LittleEndian.Uint32(r[at+1:]))
-		default:
-			at += header
-		}
-	}
-	return at
 }
 
 // wholeRowHash hashes the row with its loose cells made canonical.
@@ -114,7 +97,7 @@ func (k *Keyer) wholeRowHash(r row.Row) uint64 {
 func (k *Keyer) canonicalize(r row.Row) {
 	out, next := k.scratch[:0], 0
 	for _, c := range k.loose {
-		cell := r[skip(r, 0, c.column-next):]
+		cell := r[r.Skip(0, c.column-next):]
 		payload, rest := cell.Cut()
 		out = append(out, r[:len(r)-len(cell)]...)
 		out = types.AppendCanonical(out, types.Decode(k.types[c.column], payload), !c.caseBlind)
@@ -132,8 +115,8 @@ func (k *Keyer) foldASCII(r row.Row) bool {
 	out := k.scratch[:len(r)+wordSize]
 	end, next, seen := 0, 0, uint64(0)
 	for _, c := range k.loose {
-		start := skip(r, end, c.column-next)
-		if end, next = skip(r, start, 1), c.column+1; end-start <= 1 {
+		start := r.Skip(end, c.column-next)
+		if end, next = r.Skip(start, 1), c.column+1; end-start <= 1 {
 			continue
 		}
 		if !c.text || r[end-1] == ' ' || end-start >= math.MaxUint8 {
@@ -154,8 +137,8 @@ func (k *Keyer) SameKey(a, b row.Row) bool {
 	next := 0
 	for _, c := range k.index {
 		var x, y []byte
-		x, a = a[skip(a, 0, c.column-next):].Cut()
-		y, b = b[skip(b, 0, c.column-next):].Cut()
+		x, a = a[a.Skip(0, c.column-next):].Cut()
+		y, b = b[b.Skip(0, c.column-next):].Cut()
 		if next = c.column + 1; !k.sameCell(c.column, x, y) {
 			return false
 		}

@@ -19,7 +19,7 @@ const wordSize = 8
 
 // Of returns the row hash of primary index values. Values that compare equal hash equal, so their
 // types play no part.
-func Of(_ []types.Type, values []types.Value) catalog.RowHash {
+func Of(values []types.Value) catalog.RowHash {
 	words, cell := make([]byte, 0, 8*wordSize), make(row.Row, 0, 64)
 	for _, v := range values {
 		cell = types.AppendCanonical(cell[:0], v, false)

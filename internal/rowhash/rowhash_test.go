@@ -46,7 +46,7 @@ func encode(columns []types.Type, fields []string) (r row.Row, values []types.Va
 	return r, values
 }
 
-func hashOf(values ...types.Value) catalog.RowHash { return Of(nil, values) }
+func hashOf(values ...types.Value) catalog.RowHash { return Of(values) }
 
 func TestHashesArePinned(t *testing.T) {
 	// The words are spelled out from the package comment, and xxh3 is pinned by its specification.

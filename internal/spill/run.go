@@ -2,7 +2,6 @@ package spill
 
 import (
 	"bufio"
-	"crypto/rand"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -18,8 +17,7 @@ const (
 	minFanIn, maxFanIn = 4, 64
 )
 
-// run is a file of sorted records, each after the uint32 sizes of its key and value. It is never
-// synced, since it is of no use after a crash.
+// run is a file of sorted records, each after the uint32 sizes of its key and value.
 type run struct {
 	space   Space
 	path    string
@@ -31,20 +29,13 @@ type run struct {
 	record  []byte
 }
 
-func newRun(space Space) *run {
-	return &run{space: space, path: space.FS.PathJoin(space.Dir, rand.Text()+".run")}
-}
-
 func (r *run) write(records Stream) (err error) {
-	if err := r.space.FS.MkdirAll(r.space.Dir, 0o700); err != nil {
-		return err
-	}
-	file, err := r.space.FS.Create(r.path, vfs.WriteCategoryUnspecified)
-	if err != nil {
+	var file vfs.File
+	if r.path, file, err = r.space.create(); err != nil {
 		return err
 	}
 	r.created = true
-	defer func() { err = errors.Join(err, file.Close()) }()
+	defer func() { err = explain(errors.Join(err, file.Close())) }()
 	w := bufio.NewWriterSize(file, runBuffer)
 	var encoded []byte // a copy, since a vfs.File may change what it is given
 	for ; ; r.unread++ {

@@ -1,4 +1,3 @@
-// Package spill sorts more records than fit in memory.
 package spill
 
 import (
@@ -9,27 +8,7 @@ import (
 	"io"
 	"slices"
 	"unsafe"
-
-	"github.com/cockroachdb/pebble/v2/vfs"
 )
-
-// Space is where work may spill, and how much memory it may hold first.
-type Space struct {
-	FS vfs.FS
-	// Dir is made when first needed. Its owner empties it after a crash.
-	Dir string
-	// Budget is in bytes. Zero means DefaultBudget.
-	Budget int
-}
-
-// DefaultBudget is the budget of a Space that names none.
-const DefaultBudget = 64 << 20
-
-// Share returns the space for one of n users that run at the same time.
-func (s Space) Share(n int) Space {
-	s.Budget = max(1, cmp.Or(s.Budget, DefaultBudget)/n)
-	return s
-}
 
 // Record is what gets sorted: by the bytes of Key, and then by those of Value.
 type Record struct{ Key, Value []byte }
@@ -164,6 +143,20 @@ func (s *Sorter) Sorted() (Stream, error) {
 	return s.merged(s.runs), nil
 }
 
+// Each is Sorted, for a caller that takes the records as they come.
+func (s *Sorter) Each(each func(Record) error) error {
+	next, err := s.Sorted()
+	for err == nil {
+		var record Record
+		if record, err = next(); errors.Is(err, io.EOF) {
+			return nil
+		} else if err == nil {
+			err = each(record)
+		}
+	}
+	return err
+}
+
 func (s *Sorter) merged(runs []*run) Stream {
 	streams := make([]Stream, len(runs))
 	for i, r := range runs {
@@ -173,7 +166,7 @@ func (s *Sorter) merged(runs []*run) Stream {
 }
 
 func (s *Sorter) writeRun(records Stream) error {
-	r := newRun(s.space)
+	r := &run{space: s.space}
 	s.runs = append(s.runs, r)
 	return r.write(records)
 }

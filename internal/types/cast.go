@@ -11,6 +11,8 @@ type Cast struct {
 	format *Formatter
 	// leftJustify drops the blanks that a format puts before a number.
 	leftJustify bool
+	// fromUnit is the field of an interval that becomes a number.
+	fromUnit Unit
 
 	shortcut shortcut
 	// most is the largest unscaled number that the shortcut lets through.
@@ -24,7 +26,7 @@ func NewCast(from, to Type, rules Rules) (*Cast, error) {
 	if err := checkConvertible(from, to); err != nil {
 		return nil, err
 	}
-	c := &Cast{to: to, rules: rules}
+	c := &Cast{to: to, rules: rules, fromUnit: from.From}
 	if from.IsText() != to.IsText() && from.Kind != Null {
 		formatted := from
 		if from.IsText() {
@@ -66,7 +68,11 @@ func checkConvertible(from, to Type) error {
 	switch {
 	case from.Kind == Null:
 		return nil
-	case from.Kind > Timestamp, to.Kind > Timestamp, to.Kind == Null:
+	case from.Kind > Interval, to.Kind > Interval, to.Kind == Null:
+	case from.Kind == Interval, to.Kind == Interval:
+		if intervalConverts(from, to) {
+			return nil
+		}
 	case from.IsBytes() != to.IsBytes():
 		return dberr.New(dberr.ByteConversion, "%s cannot be converted to %s: bytes convert only to bytes.", from, to)
 	case from.Kind == Time && to.Kind == Timestamp:
@@ -102,6 +108,8 @@ func (c *Cast) Apply(v Value) (Value, Loss, error) {
 		return fitString(NewText(text), &c.to)
 	case c.to.IsText(), c.to.IsBytes():
 		return fitString(v, &c.to)
+	case v.family == intervalFamily, c.to.Kind == Interval:
+		return lossless(c.applyInterval(v))
 	case v.family == dateFamily && c.to.IsNumeric():
 		return c.fitNumber(NewInt(v.IntegerDate()).exact(), noTail)
 	case c.to.Kind == Float:
@@ -133,6 +141,8 @@ func (c *Cast) parse(text []byte) (v Value, loss Loss, err error) {
 	switch text = trimBlanks(text); {
 	case c.to.IsDateTime():
 		v, err = c.format.moment.parse(text, &c.to, c.rules.CenturyBreak)
+	case c.to.Kind == Interval:
+		v, err = parseInterval(text, c.to)
 	case len(text) == 0:
 		v, _, err = c.fitNumber(exact{}, noTail)
 		loss = BlankAsZero

@@ -25,7 +25,7 @@ func (c *Cast) chooseShortcut() {
 	switch to := &c.to; {
 	case to.IsText():
 		c.shortcut = stringShortcut
-	case c.format == nil, to.Floating, to.WithZone:
+	case c.format == nil, to.Floating, to.WithZone, to.Kind == Interval:
 	case to.IsDateTime():
 		c.shortcut = momentShortcut(c.format.moment, to.Kind)
 	case c.format.number.impliedPoint:

@@ -18,6 +18,7 @@ import (
 //	DATE                             int: days since 1970-01-01
 //	TIME, TIMESTAMP                  int: microseconds since midnight, or since 1970, in UTC
 //	… WITH TIME ZONE                 int16 minutes east of UTC, then the same
+//	INTERVAL                         int: months, or microseconds
 
 // Decode returns the value in a cell of type t. A string shares the payload.
 func Decode(t Type, payload []byte) Value {
@@ -48,7 +49,7 @@ var families = [...]family{
 	ByteInt: exactFamily, SmallInt: exactFamily, Integer: exactFamily, BigInt: exactFamily,
 	Decimal: exactFamily, Number: exactFamily, Float: floatFamily,
 	Char: textFamily, VarChar: textFamily, Byte: bytesFamily, VarByte: bytesFamily,
-	Date: dateFamily, Time: timeFamily, Timestamp: timestampFamily,
+	Date: dateFamily, Time: timeFamily, Timestamp: timestampFamily, Interval: intervalFamily,
 }
 
 // Append appends the cell for v, which fits t: it came from Decode, a Cast or Calculate for that type.

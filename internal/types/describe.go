@@ -12,12 +12,14 @@ const (
 	MaxSecondScale   = 6
 	MaxLength        = 64000
 	MaxUnicodeLength = MaxLength / 2
+	// MaxLargeLength is what a CLOB or BLOB may declare. A row holds less: see row.MaxLargeSize.
+	MaxLargeLength = 2_097_088_000
 )
 
 var kindNames = [...]string{
 	Null: "NULL", ByteInt: "BYTEINT", SmallInt: "SMALLINT", Integer: "INTEGER", BigInt: "BIGINT",
 	Decimal: "DECIMAL", Number: "NUMBER", Float: "FLOAT", Char: "CHAR", VarChar: "VARCHAR",
-	Byte: "BYTE", VarByte: "VARBYTE", Date: "DATE", Time: "TIME", Timestamp: "TIMESTAMP",
+	Byte: "BYTE", VarByte: "VARBYTE", Date: "DATE", Time: "TIME", Timestamp: "TIMESTAMP", Interval: "INTERVAL",
 }
 
 func (k Kind) String() string {
@@ -58,11 +60,27 @@ func (t Type) Digits() int {
 	return t.Precision
 }
 
+// MaxLength returns the most that a string type may declare.
+func (t Type) MaxLength() int {
+	if t.Large {
+		return MaxLargeLength
+	} else if t.IsText() && !t.Latin {
+		return MaxUnicodeLength
+	}
+	return MaxLength
+}
+
 // String spells the type as DDL does, without its attributes.
 func (t Type) String() string {
 	switch {
 	case t.Kind == Decimal, t.Kind == Number && !t.Floating:
 		return fmt.Sprintf("%s(%d,%d)", t.Kind, t.Digits(), t.Scale)
+	case t.Kind == Interval:
+		return t.intervalName()
+	case t.Large && t.IsText():
+		return fmt.Sprintf("CLOB(%d)", t.Length)
+	case t.Large:
+		return fmt.Sprintf("BLOB(%d)", t.Length)
 	case t.IsText(), t.IsBytes():
 		return fmt.Sprintf("%s(%d)", t.Kind, t.Length)
 	case t.WithZone:
@@ -78,16 +96,14 @@ func (t Type) String() string {
 func (t Type) Validate() error {
 	var err error
 	switch {
-	case t.Kind > Timestamp:
+	case t.Kind > Interval:
 		return dberr.Unsupported("Data %s", t.Kind)
 	case t.Kind == Decimal && t.Precision == 0, t.IsExact() && (t.Precision < 0 || t.Precision > MaxPrecision):
 		err = t.outOfRange("precision", t.Precision, 1, MaxPrecision)
 	case t.IsExact():
 		err = t.outOfRange("scale", t.Scale, 0, t.Digits())
-	case t.IsText() && !t.Latin:
-		err = t.outOfRange("length", t.Length, 1, MaxUnicodeLength)
 	case t.IsText(), t.IsBytes():
-		err = t.outOfRange("length", t.Length, 1, MaxLength)
+		err = t.outOfRange("length", t.Length, 1, t.MaxLength())
 	case t.IsDateTime():
 		err = t.outOfRange("precision", t.Scale, 0, MaxSecondScale)
 	}

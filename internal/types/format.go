@@ -1,6 +1,7 @@
 package types
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -13,8 +14,9 @@ const MaxFormatLength = 30
 
 // Formatter shows values as the FORMAT phrase of their type says, or else its default.
 type Formatter struct {
-	moment momentPicture
-	number *numberPicture
+	moment   momentPicture
+	number   *numberPicture
+	interval *Type
 	// characters is the n of X(n).
 	characters int
 }
@@ -24,11 +26,13 @@ func NewFormatter(t Type, rules Rules) (*Formatter, error) {
 	if len(t.Format) > MaxFormatLength {
 		return nil, dberr.New(dberr.BadFormat, "A FORMAT phrase has at most %d characters.", MaxFormatLength)
 	}
-	f := &Formatter{characters: t.Length}
+	f := &Formatter{characters: min(t.Length, MaxLength)}
 	ok := true
 	switch {
 	case t.IsDateTime():
 		f.moment, ok = compileMomentPicture(t, rules)
+	case t.Kind == Interval:
+		f.interval, f.characters, ok = &t, t.intervalWidth(), t.Format == ""
 	case t.IsNumeric():
 		var err error
 		f.number, err = compileNumberPicture(t)
@@ -42,6 +46,28 @@ func NewFormatter(t Type, rules Rules) (*Formatter, error) {
 		return nil, badFormat(t)
 	}
 	return f, nil
+}
+
+// Phrase returns the type's FORMAT phrase, or else its default. An interval has none.
+func (t Type) Phrase() string {
+	clock := "HH:MI:SS"
+	if t.Scale > 0 {
+		clock += fmt.Sprintf(".S(%d)", t.Scale)
+	}
+	if t.WithZone {
+		clock += "Z"
+	}
+	switch {
+	case t.Format != "" || t.Kind == Interval:
+		return t.Format
+	case t.IsNumeric():
+		return defaultNumberFormat(t)
+	case t.IsDateTime():
+		return []string{"YY/MM/DD", clock, "YYYY-MM-DDB" + clock}[t.Kind-Date]
+	case t.IsBytes():
+		t.Length *= 2
+	}
+	return fmt.Sprintf("X(%d)", min(t.Length, MaxLength))
 }
 
 func badFormat(t Type) error {
@@ -58,6 +84,9 @@ func (f *Formatter) Append(dst []byte, v Value) []byte {
 		return f.number.append(dst, v.exact())
 	case f.moment != nil:
 		return f.moment.append(dst, v)
+	case f.interval != nil:
+		text := appendInterval(nil, *f.interval, v.Int())
+		return append(appendRepeated(dst, ' ', f.characters-len(text)), text...)
 	case v.family == bytesFamily:
 		dst = appendHex(dst, v)
 	default:

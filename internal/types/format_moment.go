@@ -85,7 +85,7 @@ func compileMomentPicture(t Type, rules Rules) (p momentPicture, ok bool) {
 		p = isoPicture(t)
 		return p, p != nil
 	case t.Format == "":
-		t.Format = "YY/MM/DD"
+		t.Format = t.Phrase()
 	case t.Kind != Timestamp && strings.Contains(t.Format, "99"):
 		t.Format = spellOutNines(t)
 	}

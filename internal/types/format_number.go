@@ -62,9 +62,7 @@ func defaultNumberFormat(t Type) string {
 }
 
 func compileNumberPicture(t Type) (*numberPicture, error) {
-	if t.Format == "" {
-		t.Format = defaultNumberFormat(t)
-	}
+	t.Format = t.Phrase()
 	phrase := strings.ToUpper(t.Format)
 	if phrase == freeFormat {
 		return &numberPicture{free: true}, nil

@@ -25,6 +25,8 @@ func AppendPlain(dst []byte, t Type, v Value) []byte {
 			return append(dst, trimPadding(v.bytes, ' ')...)
 		}
 		return v.appendPadded(dst)
+	case intervalFamily:
+		return appendInterval(dst, t, v.Int())
 	case bytesFamily:
 		return appendHex(dst, v)
 	}

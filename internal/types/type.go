@@ -21,6 +21,7 @@ const (
 	Date
 	Time
 	Timestamp
+	Interval
 )
 
 // Type is a data type with the attributes that travel with its values.
@@ -28,9 +29,9 @@ type Type struct {
 	Kind Kind `msgpack:"kind"`
 	// Length is the size of a string type: characters in a column, bytes in a record layout.
 	Length int `msgpack:"length,omitempty"`
-	// Precision is the total digits of DECIMAL and NUMBER.
+	// Precision is the total digits of DECIMAL and NUMBER, and those of an INTERVAL's first field.
 	Precision int `msgpack:"precision,omitempty"`
-	// Scale is the fraction digits of DECIMAL, NUMBER, TIME and TIMESTAMP.
+	// Scale is the fraction digits of DECIMAL, NUMBER, TIME, TIMESTAMP and INTERVAL.
 	Scale int `msgpack:"scale,omitempty"`
 	// Floating marks NUMBER and NUMBER(*), whose point is not fixed.
 	Floating     bool `msgpack:"floating,omitempty"`
@@ -38,6 +39,11 @@ type Type struct {
 	Latin        bool `msgpack:"latin,omitempty"`
 	CaseSpecific bool `msgpack:"case_specific,omitempty"`
 	Uppercase    bool `msgpack:"uppercase,omitempty"`
+	// Large makes a VARCHAR a CLOB, and a VARBYTE a BLOB.
+	Large bool `msgpack:"large,omitempty"`
+	// From and To are an INTERVAL's first and last fields.
+	From Unit `msgpack:"from,omitempty"`
+	To   Unit `msgpack:"to,omitempty"`
 	// Format is the FORMAT phrase, or empty for the type's default.
 	Format string `msgpack:"format,omitempty"`
 }

@@ -18,6 +18,7 @@ const (
 	dateFamily
 	timeFamily
 	timestampFamily
+	intervalFamily
 )
 
 // Value is one SQL value. The zero Value is NULL. A string shares the bytes that it was made from.

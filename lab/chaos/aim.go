@@ -13,7 +13,10 @@ import (
 
 // aim picks the point at which a fault strikes.
 func (r *run) aim(fault Fault) rig.Site {
-	causes := []rig.Cause{rig.AnyWork, map[Workload]rig.Cause{Load: rig.Load, Transactions: rig.Transactions}[r.plan.workload]}
+	causes := []rig.Cause{rig.AnyWork, rig.Transactions}
+	if r.plan.workload == Load {
+		causes[1] = rig.Load
+	}
 	switch {
 	case fault == CrashPoint:
 		return r.plan.site

@@ -30,16 +30,30 @@ type bank struct {
 
 const tellers = 3
 
+// constraints has the ledger move the money itself.
+const constraints = `CREATE INDEX (balance) ON chaos.accounts;
+	CREATE UNIQUE INDEX (payer, id) ON chaos.ledger;
+	CREATE UNIQUE INDEX (batch, n) ON chaos.items;
+	CREATE INDEX (version) ON chaos.items;
+	ALTER TABLE chaos.ledger ADD FOREIGN KEY (payee) REFERENCES chaos.accounts (id);
+	ALTER TABLE chaos.items ADD FOREIGN KEY (n) REFERENCES chaos.numbers (n);
+	CREATE TRIGGER chaos.pay AFTER INSERT ON chaos.ledger REFERENCING NEW AS t FOR EACH ROW (
+		UPDATE chaos.accounts SET balance = balance - t.amount WHERE id = t.payer;
+		UPDATE chaos.accounts SET balance = balance + t.amount WHERE id = t.payee;);`
+
 func newBank(ctx context.Context, r *run) (*bank, error) {
 	// With version in the primary index, an UPDATE moves rows between AMPs.
-	statements := []string{fmt.Sprintf(`CREATE TABLE chaos.accounts, %s (id INTEGER, balance INTEGER) UNIQUE PRIMARY INDEX (id);
+	statements := []string{fmt.Sprintf(`CREATE TABLE chaos.accounts, %s (id INTEGER NOT NULL, balance INTEGER) UNIQUE PRIMARY INDEX (id);
 		CREATE MULTISET TABLE chaos.ledger, %[1]s (id INTEGER, payer INTEGER, payee INTEGER, amount INTEGER);
 		CREATE MULTISET TABLE chaos.items, %[1]s (batch INTEGER, n INTEGER, version INTEGER) PRIMARY INDEX (%s);
-		CREATE TABLE chaos.numbers, %[1]s (n INTEGER);`, r.plan.protection(), pick(r.random, "n", "n, version"))}
+		CREATE TABLE chaos.numbers, %[1]s (n INTEGER NOT NULL) UNIQUE PRIMARY INDEX (n);`, r.plan.protection(), pick(r.random, "n", "n, version"))}
 	for n := range oracle.BatchRows {
 		statements = append(statements, fmt.Sprintf("INSERT INTO chaos.numbers VALUES (%d);", n))
 	}
 	statements = append(statements, fmt.Sprintf("INSERT INTO chaos.accounts SELECT n, %d FROM chaos.numbers WHERE n < %d;", oracle.OpeningBalance, oracle.Accounts))
+	if r.plan.workload == Constraints {
+		statements = append(statements, constraints)
+	}
 	return &bank{run: r}, r.asOwner(ctx, func(owner *session.Session) error {
 		_, err := sql(ctx, owner, strings.Join(statements, "\n"))
 		return err
@@ -100,7 +114,12 @@ func (b *bank) transfer(ctx context.Context, s *session.Session, random *rand.Ra
 	t := oracle.Transfer{ID: int(b.lastID.Add(1)), Payer: random.IntN(oracle.Accounts), Payee: random.IntN(oracle.Accounts), Amount: 1 + random.IntN(99)}
 	statements := fmt.Sprintf(`BT; UPDATE chaos.accounts SET balance = balance - %d WHERE id = %d;
 		UPDATE chaos.accounts SET balance = balance + %[1]d WHERE id = %[3]d; INSERT INTO chaos.ledger VALUES (%s);`, t.Amount, t.Payer, t.Payee, t.Row())
-	if random.IntN(10) > 0 {
+	if b.run.plan.workload == Constraints {
+		statements = fmt.Sprintf("BT; INSERT INTO chaos.ledger VALUES (%s);", t.Row())
+	}
+	if b.run.plan.workload == Constraints && random.IntN(5) == 0 {
+		err = violate(ctx, s, statements, t, random)
+	} else if random.IntN(10) > 0 {
 		_, err = sql(ctx, s, statements+"ET;")
 	} else if _, err = sql(ctx, s, statements+"ROLLBACK;"); err == nil {
 		err = errChangedMind
@@ -109,11 +128,26 @@ func (b *bank) transfer(ctx context.Context, s *session.Session, random *rand.Ra
 	return b.record("transfer "+t.Row(), err)
 }
 
+// violate goes on from a transfer to one that a constraint must refuse, which undoes both.
+func violate(ctx context.Context, s *session.Session, begun string, t oracle.Transfer, random *rand.Rand) error {
+	want := dberr.DuplicateIndexKey
+	if random.IntN(2) == 0 {
+		t.ID, t.Payee, want = -t.ID, oracle.Accounts, dberr.NoParent
+	}
+	_, err := sql(ctx, s, fmt.Sprintf("%s INSERT INTO chaos.ledger VALUES (%s); ET;", begun, t.Row()))
+	if err == nil {
+		return fmt.Errorf("ledger: %q was accepted, and should have got error %d", t.Row(), want)
+	} else if dberr.CodeOf(err) == want {
+		return errChangedMind
+	}
+	return err
+}
+
 // stock takes one batch of items through its life.
 func (b *bank) stock(ctx context.Context, s *session.Session, random *rand.Rand) error {
 	batch := int(b.lastID.Add(1))
 	for version, statement := range []string{
-		"INSERT INTO chaos.items SELECT %d, n, 1 FROM chaos.numbers",
+		"INSERT INTO chaos.items SELECT %d, (SELECT MAX(n) FROM chaos.numbers) - n, 1 FROM chaos.numbers", // most rows change AMP
 		"UPDATE chaos.items SET version = version + 1 WHERE batch = %d",
 		"DELETE FROM chaos.items WHERE batch = %d",
 	}[:pick(random, 2, 3, 3)] {
@@ -151,9 +185,12 @@ func (b *bank) read(ctx context.Context, s *session.Session, random *rand.Rand) 
 // audit reads the tables, in one transaction if together is set.
 func (b *bank) audit(ctx context.Context, s *session.Session, together bool) (oracle.Audit, error) {
 	audit := oracle.Audit{Since: b.history.Now()}
-	statements := "SELECT * FROM chaos.accounts; SELECT * FROM chaos.ledger; SELECT * FROM chaos.items;"
+	statements := "SELECT * FROM chaos.accounts; SELECT * FROM chaos.ledger; SELECT * FROM chaos.items"
+	if b.run.plan.workload == Constraints && together { // by the index
+		statements += " WHERE version IN (1, 2)"
+	}
 	if together {
-		statements = "BT;" + statements + "ET;"
+		statements = "BT;" + statements + ";ET;"
 	}
 	var out strings.Builder
 	err := query.Run(ctx, s, statements, query.CSV, &out)

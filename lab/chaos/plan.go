@@ -16,10 +16,12 @@ type Workload string
 const (
 	Load         Workload = "load"
 	Transactions Workload = "transactions"
+	// Constraints is Transactions on tables with indexes, foreign keys and a trigger.
+	Constraints Workload = "constraints"
 )
 
 // Workloads lists them all.
-var Workloads = []Workload{Load, Transactions}
+var Workloads = []Workload{Load, Transactions, Constraints}
 
 // plan is all that a seed decides before the run starts.
 type plan struct {
@@ -43,21 +45,21 @@ func (o Options) check() error {
 	if o.Plant != "" && o.Workload != Transactions {
 		return fmt.Errorf("a bug can be planted only with --workload %s", Transactions)
 	}
-	if o.Workload == Transactions && slices.Contains(o.Faults, TwinClient) {
+	if o.Workload != "" && o.Workload != Load && slices.Contains(o.Faults, TwinClient) {
 		return fmt.Errorf("the fault %s needs a job to take over, and so --workload %s", TwinClient, Load)
 	}
 	return nil
 }
 
-// needs returns the only workload that reaches a cause, if just one does.
-func needs(cause rig.Cause) Workload {
+// reaching returns the workloads that reach a cause.
+func reaching(cause rig.Cause) []Workload {
 	switch cause {
 	case rig.Load, rig.KeyedLoad, rig.PausedLoad, rig.AbandonedLoad, rig.LostTable, rig.LostSpool:
-		return Load
+		return []Workload{Load}
 	case rig.Transactions, rig.MirroredTransactions:
-		return Transactions
+		return []Workload{Transactions, Constraints}
 	}
-	return ""
+	return Workloads
 }
 
 func wipes(cause rig.Cause) bool {
@@ -74,13 +76,13 @@ func newPlan(o Options, seed int, random *rand.Rand) plan {
 	if i := slices.Index(others, CrashPoint); i >= 0 {
 		others = slices.Delete(others, i, i+1)
 		sites := slices.DeleteFunc(slices.Clone(rig.Sites), func(s rig.Site) bool {
-			return o.Workload != "" && cmp.Or(needs(s.Cause), o.Workload) != o.Workload
+			return o.Workload != "" && !slices.Contains(reaching(s.Cause), o.Workload)
 		})
 		p.site, p.faults = sites[seed%len(sites)], []Fault{CrashPoint}
 	} else if slices.Equal(others, []Fault{TwinClient}) {
 		p.workload = Load
 	}
-	p.workload = cmp.Or(p.workload, needs(p.site.Cause), pick(random, Workloads...))
+	p.workload = cmp.Or(p.workload, pick(random, reaching(p.site.Cause)...))
 	p.pauses = p.site.Cause == rig.PausedLoad || p.site.Cause == rig.AbandonedLoad
 
 	random.Shuffle(len(others), func(i, j int) { others[i], others[j] = others[j], others[i] })
@@ -93,7 +95,7 @@ func newPlan(o Options, seed int, random *rand.Rand) plan {
 	// A wipe comes first: after another fault, it could take the only current copy.
 	if i := slices.Index(p.faults, Wipe); i >= 0 {
 		p.faults[0], p.faults[i] = Wipe, p.faults[0]
-		p.fallback = p.fallback || p.workload == Transactions
+		p.fallback = p.fallback || p.workload != Load
 	}
 	switch p.site.Cause {
 	case rig.MirroredTransactions, rig.AMPOutage, rig.Rebuild:

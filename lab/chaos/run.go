@@ -114,7 +114,7 @@ func (r *run) breakWork(ctx context.Context) error {
 
 func (r *run) strikeAll(ctx context.Context) error {
 	// A load is struck from its first moment, but transactions first need something to lose.
-	if r.plan.workload == Transactions {
+	if r.plan.workload != Load {
 		if err := r.progressed(ctx, 2*tellers); err != nil {
 			return err
 		}

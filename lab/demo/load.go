@@ -19,6 +19,7 @@ import (
 	"ampsim/internal/ledger"
 	"ampsim/loaders/fastload"
 	"ampsim/loaders/session"
+	"ampsim/loaders/utility"
 )
 
 const (
@@ -60,7 +61,7 @@ func (d *demo) load(ctx context.Context) ([]byte, error) {
 	tasks.Go(func() error { return d.feed(ctx, pipe, ripe) })
 	tasks.Go(func() error {
 		defer stopWatching()
-		code := fastload.Run(ctx, nil, fastload.Env{
+		code := fastload.Run(ctx, nil, utility.Env{
 			Stdin:  strings.NewReader(fmt.Sprintf(script, d.checkpointInterval(), strings.ReplaceAll(pipe, "'", "''"))),
 			Stdout: &log, Stderr: &bytes.Buffer{}, Version: d.Version,
 			Cluster: func(context.Context) (session.Cluster, error) { return d.client, nil },

@@ -11,8 +11,8 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"ampsim/internal/event"
-	"ampsim/loaders/query"
 	"ampsim/loaders/session"
+	"ampsim/loaders/utility"
 )
 
 var eventWords = map[event.Kind]string{
@@ -47,7 +47,7 @@ func WriteEvents(ctx context.Context, client session.Cluster, asJSON bool, w io.
 				Text string `json:"text"`
 			}{at.UTC(), e, text})
 		}
-		_, err := fmt.Fprintf(w, "%s  %-13s  %s\n", at.Format("15:04:05.000"), e.Kind, query.Printable(text))
+		_, err := fmt.Fprintf(w, "%s  %-13s  %s\n", at.Format("15:04:05.000"), e.Kind, utility.Printable(text))
 		return err
 	})
 	if ctx.Err() != nil {

@@ -7,8 +7,6 @@ import (
 	"os"
 	"strconv"
 	"syscall"
-
-	"ampsim/bynet"
 )
 
 // KillNode kills a node with SIGKILL and returns once it is dead. It stays so until StartNode or Start.
@@ -111,7 +109,7 @@ func (f Folder) findNode(name string) (process, manifest, error) {
 		err = fmt.Errorf("there is no cluster in %s; `ampsim up` starts one", f)
 	}
 	if err == nil {
-		_, err = Status{ClusterStatus: bynet.ClusterStatus{Nodes: f.roster(m)}}.Node(name)
+		_, err = Status{Nodes: f.roster(m)}.Node(name)
 	}
 	return f.process(name), m, err
 }

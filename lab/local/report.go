@@ -14,7 +14,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"ampsim/bynet"
-	"ampsim/loaders/query"
+	"ampsim/loaders/utility"
 )
 
 // WriteJSON writes the status for programs. Its lists are never null.
@@ -46,10 +46,10 @@ func (s Status) WriteText(w io.Writer) error {
 		fmt.Fprintln(columns, "\nTABLE\tUTILITY\tPHASE\tCHECKPOINT")
 	}
 	for _, job := range s.Jobs {
-		fmt.Fprintf(columns, "%s\t%s\t%s\t%s records\n", query.Printable(job.Table), job.Utility, job.Phase, humanize.Comma(job.CheckpointRecords))
+		fmt.Fprintf(columns, "%s\t%s\t%s\t%s records\n", utility.Printable(job.Table), job.Utility, job.Phase, humanize.Comma(job.CheckpointRecords))
 	}
 	for _, table := range s.Damaged {
-		fmt.Fprintf(columns, "\n%s is damaged: it lost rows with a disk. Empty it with DELETE, or drop it.\n", query.Printable(table))
+		fmt.Fprintf(columns, "\n%s is damaged: it lost rows with a disk. Empty it with DELETE, or drop it.\n", utility.Printable(table))
 	}
 	fmt.Fprintf(columns, "\n%s\n", s.quorumLine())
 	if s.SupervisorPID != 0 {

@@ -6,6 +6,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"ampsim/loaders/utility"
+
 	"github.com/dustin/go-humanize"
 	"github.com/vbauerster/mpb/v8"
 	"github.com/vbauerster/mpb/v8/decor"
@@ -21,7 +23,7 @@ type bar struct {
 }
 
 // newBar starts at a record of an input of size bytes. It shows a spinner if the size is 0.
-func newBar(log *logger, env Env, table string, size, first int64) *bar {
+func newBar(log *logger, env utility.Env, table string, size, first int64) *bar {
 	b := &bar{screen: mpb.New(mpb.WithOutput(env.Stderr), mpb.WithAutoRefresh())}
 	b.record.Store(first)
 	began := time.Now()

@@ -14,20 +14,8 @@ import (
 
 	"ampsim/internal/dberr"
 	"ampsim/loaders/input"
-	"ampsim/loaders/session"
+	"ampsim/loaders/utility"
 )
-
-// Env is what the utility takes from the process that runs it.
-type Env struct {
-	Stdin          io.Reader
-	Stdout, Stderr io.Writer
-	// Terminal is set when Stderr is a terminal.
-	Terminal bool
-	Version  string
-	// Cluster finds or starts the cluster. It is called at LOGON.
-	Cluster func(context.Context) (session.Cluster, error)
-	Site    input.Site
-}
 
 // The exit codes. The highest one met is returned.
 const (
@@ -38,7 +26,7 @@ const (
 
 // Run runs the utility with the real tool's flags and, optionally, the path of a script.
 // Cancelling ctx leaves a load paused at its last checkpoint.
-func Run(ctx context.Context, args []string, env Env) (exitCode int) {
+func Run(ctx context.Context, args []string, env utility.Env) (exitCode int) {
 	options, err := parseOptions(args, env.Stdout)
 	switch {
 	case errors.Is(err, pflag.ErrHelp):

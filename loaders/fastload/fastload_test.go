@@ -10,12 +10,13 @@ import (
 	"testing"
 
 	"ampsim/loaders/session"
+	"ampsim/loaders/utility"
 )
 
 // runAlone runs a script with no cluster to log on to.
 func runAlone(ctx context.Context, script string, args ...string) (code int, stdout, stderr string) {
 	var out, errs strings.Builder
-	code = Run(ctx, args, Env{
+	code = Run(ctx, args, utility.Env{
 		Stdin: strings.NewReader(script), Stdout: &out, Stderr: &errs, Version: "test",
 		Cluster: func(context.Context) (session.Cluster, error) { return session.Cluster{}, errors.New("no cluster") },
 	})
@@ -88,7 +89,7 @@ func TestCancelEndsTheWaitForAScript(t *testing.T) {
 	defer writer.Close()
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if code := Run(ctx, nil, Env{Stdin: stdin, Stdout: io.Discard, Stderr: io.Discard}); code != exitFatal {
+	if code := Run(ctx, nil, utility.Env{Stdin: stdin, Stdout: io.Discard, Stderr: io.Discard}); code != exitFatal {
 		t.Errorf("exit code %d", code)
 	}
 }
@@ -98,7 +99,7 @@ func TestAlertsSurviveTheBar(t *testing.T) {
 	log := &logger{out: io.Discard, stderr: &screen, errorFile: io.Discard}
 	for _, size := range []int64{0, 50, 100} {
 		screen.Reset()
-		b := newBar(log, Env{Stderr: &screen}, "d.t", size, 0)
+		b := newBar(log, utility.Env{Stderr: &screen}, "d.t", size, 0)
 		log.alert("before")
 		b.set(10, 50)
 		log.alert("during")

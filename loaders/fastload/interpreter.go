@@ -11,6 +11,7 @@ import (
 	"ampsim/loaders/input"
 	"ampsim/loaders/load"
 	"ampsim/loaders/session"
+	"ampsim/loaders/utility"
 	"ampsim/parsing-engine/scan"
 )
 
@@ -19,7 +20,7 @@ const maxScripts = 16
 
 // interpreter is the state of a run: what the commands so far have set, and what they have opened.
 type interpreter struct {
-	env      Env
+	env      utility.Env
 	options  options
 	log      *logger
 	started  time.Time
@@ -54,7 +55,7 @@ type interpreter struct {
 	rejections string
 }
 
-func newInterpreter(env Env, options options, log *logger) *interpreter {
+func newInterpreter(env utility.Env, options options, log *logger) *interpreter {
 	return &interpreter{
 		env: env, options: options, log: log, started: time.Now(),
 		sleep: setSleep{minutes: 6}, errorLimit: setErrorLimit{rows: 1_000_000}, charset: setCharset{env.Site.Charset},

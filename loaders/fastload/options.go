@@ -4,13 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/spf13/pflag"
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
 
 	"ampsim/internal/record"
+	"ampsim/loaders/utility"
 )
 
 // options are the command line. A nil or zero value leaves the choice to the script.
@@ -72,18 +71,9 @@ func parseOptions(args []string, out io.Writer) (options, error) {
 	return o, nil
 }
 
-var encodings = map[string]encoding.Encoding{
-	"UTF8": encoding.Nop, "ASCII": encoding.Nop,
-	"UTF16":   unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
-	"UTF16LE": unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM),
-	"UTF16BE": unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
-}
-
 func setEncoding(to *encoding.Encoding) func(string) error {
-	return func(name string) error {
-		if *to = encodings[strings.ToUpper(strings.ReplaceAll(name, "-", ""))]; *to == nil {
-			return errors.New("use UTF8, UTF16, UTF16-LE or UTF16-BE")
-		}
-		return nil
+	return func(name string) (err error) {
+		*to, err = utility.Encoding(name)
+		return err
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"ampsim/internal/catalog"
 	"ampsim/internal/dberr"
 	"ampsim/internal/record"
 	"ampsim/loaders/input"
@@ -129,7 +130,11 @@ func (p parser) sql() command {
 		switch tree := tree.(type) {
 		case *syntax.Insert:
 			return insert{text, tree}
-		case *syntax.CreateTable, *syntax.DropTable, *syntax.Delete, *syntax.UseDatabase, *syntax.SetQueryBand:
+		case *syntax.Drop:
+			if tree.Kind == catalog.TableKind {
+				return sqlStatement{text, tree}
+			}
+		case *syntax.CreateTable, *syntax.Delete, *syntax.UseDatabase, *syntax.SetQueryBand:
 			return sqlStatement{text, tree}
 		}
 	} else if !slices.ContainsFunc(otherSQL, at) {

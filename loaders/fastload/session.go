@@ -93,7 +93,7 @@ func (c sqlStatement) run(ctx context.Context, in *interpreter) error {
 		return err
 	}
 	_, err := in.session.Execute(ctx, c.text, nil)
-	_, drop := c.tree.(*syntax.DropTable)
+	_, drop := c.tree.(*syntax.Drop)
 	switch code := dberr.CodeOf(err); {
 	case drop && (code == dberr.NoSuchObject || code == dberr.NoSuchDatabase):
 		in.log.message("%s", headline(refusal(err)))

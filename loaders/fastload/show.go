@@ -6,6 +6,7 @@ import (
 	"ampsim/bynet"
 	"ampsim/internal/record"
 	"ampsim/loaders/session"
+	"ampsim/loaders/utility"
 )
 
 func (show) run(_ context.Context, in *interpreter) error {
@@ -34,7 +35,7 @@ func (showVersions) run(_ context.Context, in *interpreter) error {
 	return nil
 }
 
-func versionLine(env Env) string { return "FastLoad Version ampsim " + env.Version }
+func versionLine(env utility.Env) string { return "FastLoad Version ampsim " + env.Version }
 
 func (c helpTable) run(ctx context.Context, in *interpreter) error {
 	if err := in.needLogon(); err != nil {

@@ -1,11 +1,13 @@
 package input
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
+	"strings"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -110,4 +112,22 @@ func await[T any](ctx context.Context, call func() (T, error)) (T, error) {
 	case <-ctx.Done():
 		return none, context.Cause(ctx)
 	}
+}
+
+// Append opens a file that a script writes to, at its end. It makes the file if need be.
+func (s Site) Append(name string) (*os.File, error) {
+	path, err := s.locate(name)
+	if err != nil {
+		if path, err = s.mapPath(name); err != nil {
+			return nil, err
+		}
+	}
+	var file *os.File
+	if strings.Contains(path, `\`) {
+		err = errors.New("it is a Windows path")
+	} else if file, err = os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666); err == nil {
+		return file, nil
+	}
+	return nil, dberr.New(dberr.Unreadable, "Cannot write %s: %v.", path, cmp.Or(errors.Unwrap(err), err)).
+		WithWayOut("Correct the path, or map its folder to one here: AMPSIM_PATH_MAP='FROM=FOLDER'")
 }

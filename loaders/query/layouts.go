@@ -5,15 +5,13 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"strconv"
-	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/jedib0t/go-pretty/v6/text"
 
 	"ampsim/bynet"
+	"ampsim/loaders/utility"
 )
 
 // csvLayout is RFC 4180. encoding/csv cannot write NULL and the empty string differently.
@@ -127,7 +125,7 @@ func newTable(out *bufio.Writer, columns []bynet.Column) layout {
 	var names table.Row
 	var numbers []table.ColumnConfig
 	for i, column := range columns {
-		names = append(names, Printable(column.Name))
+		names = append(names, utility.Printable(column.Name))
 		if column.Type.IsNumeric() {
 			numbers = append(numbers, table.ColumnConfig{Number: i + 1, Align: text.AlignRight, AlignHeader: text.AlignRight})
 		}
@@ -145,30 +143,10 @@ func (l *tableLayout) row(cells [][]byte) {
 	values := make(table.Row, len(cells))
 	for i, cell := range cells {
 		if values[i] = "?"; cell != nil {
-			values[i] = Printable(string(cell))
+			values[i] = utility.Printable(string(cell))
 		}
 	}
 	l.page.AppendRow(values)
 }
 
 func (l *tableLayout) end() { fmt.Fprintln(l.out, l.page.Render()) }
-
-// Printable returns text with escapes in place of whatever could move a terminal's cursor or change its state.
-func Printable(text string) string {
-	return escape(text, func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) })
-}
-
-// escape spells invalid bytes, and the unwanted characters, as Go does.
-func escape(s string, unwanted func(rune) bool) string {
-	var escaped strings.Builder
-	for len(s) > 0 {
-		r, size := utf8.DecodeRuneInString(s)
-		if r == utf8.RuneError && size == 1 || unwanted(r) {
-			escaped.WriteString(strings.Trim(strconv.QuoteToASCII(s[:size]), `"`))
-		} else {
-			escaped.WriteString(s[:size])
-		}
-		s = s[size:]
-	}
-	return escaped.String()
-}

@@ -12,6 +12,7 @@ import (
 
 	"ampsim/bynet"
 	"ampsim/internal/row"
+	"ampsim/loaders/utility"
 )
 
 var awkwardText = rapid.StringOf(rapid.SampledFrom([]rune("a ,\"\\\n\t\x00\x1b\u009b\u202eé<")))
@@ -61,7 +62,7 @@ func TestTableHasOneLineARowAndNoControlCharacters(t *testing.T) {
 }
 
 func TestInvalidBytesAreSpelledOut(t *testing.T) {
-	if got, want := Printable("caf\xe9 \ufffd"), "caf\\xe9 \ufffd"; got != want {
+	if got, want := utility.Printable("caf\xe9 \ufffd"), "caf\\xe9 \ufffd"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

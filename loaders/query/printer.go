@@ -44,7 +44,7 @@ type layout interface {
 	end()
 }
 
-// printer is the session.Sink that prints one result. Nothing is written for a request that fails before its first row.
+// printer is the session.Sink that prints a statement's results. Nothing is written for a request that fails before its first row.
 type printer struct {
 	format  Format
 	out     *bufio.Writer
@@ -59,7 +59,10 @@ func newPrinter(format Format, out io.Writer) *printer {
 }
 
 func (p *printer) Columns(columns []bynet.Column) error {
-	p.columns, p.cells = columns, make([][]byte, len(columns))
+	if p.columns != nil { // a macro may return several results
+		p.begun().end()
+	}
+	p.layout, p.columns, p.cells = nil, columns, make([][]byte, len(columns))
 	return nil
 }
 

@@ -17,6 +17,7 @@ import (
 	"ampsim/internal/row"
 	"ampsim/internal/types"
 	"ampsim/loaders/session"
+	"ampsim/loaders/utility"
 	"ampsim/parsing-engine/scan"
 	"ampsim/parsing-engine/syntax"
 )
@@ -50,6 +51,9 @@ func Run(ctx context.Context, s *session.Session, text string, format Format, ou
 
 func execute(ctx context.Context, s *session.Session, source syntax.Source, result *printer) error {
 	_, err := s.Execute(ctx, source.Text, result)
+	if rollback, ok := source.Statement.(*syntax.Rollback); ok && rollback.Where == nil && dberr.CodeOf(err) == dberr.UserAbort {
+		return nil // it did what was asked, though Teradata calls that a failure
+	}
 	if refusal, ok := errors.AsType[*dberr.Error](err); ok {
 		located := *refusal
 		located.Message = fmt.Sprintf("%s (in the statement at %s).", strings.TrimSuffix(refusal.Message, "."), source.Pos)
@@ -107,7 +111,7 @@ func Rejects(ctx context.Context, s *session.Session, table string, format Forma
 
 // appendText appends a cell of valid text, which a rejected field may not have been.
 func appendText(r row.Row, text string) row.Row {
-	return types.Append(r, textType, types.NewString(escape(text, func(rune) bool { return false })))
+	return types.Append(r, textType, types.NewString(utility.Escape(text, func(rune) bool { return false })))
 }
 
 // Abort abandons the unfinished job that holds a table.
@@ -119,7 +123,7 @@ func Abort(ctx context.Context, s *session.Session, table string, out io.Writer)
 	if _, err := session.Call(ctx, s, bynet.Abort, name); err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(out, "The job on %s is abandoned.\n", Printable(name.String()))
+	_, err = fmt.Fprintf(out, "The job on %s is abandoned.\n", utility.Printable(name.String()))
 	return err
 }
 
@@ -142,9 +146,9 @@ func Verify(ctx context.Context, s *session.Session, table string, out io.Writer
 			verdict = "DAMAGED"
 			damaged++
 		}
-		fmt.Fprintf(out, "%s: %s, %d %s\n", Printable(check.Table.String()), verdict, check.Rows, english.PluralWord(int(check.Rows), "row", ""))
+		fmt.Fprintf(out, "%s: %s, %d %s\n", utility.Printable(check.Table.String()), verdict, check.Rows, english.PluralWord(int(check.Rows), "row", ""))
 		for _, line := range append(check.Problems, check.Notes...) {
-			fmt.Fprintf(out, "  %s\n", Printable(line))
+			fmt.Fprintf(out, "  %s\n", utility.Printable(line))
 		}
 	}
 	if damaged > 0 {

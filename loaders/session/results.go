@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -12,20 +13,33 @@ import (
 	"ampsim/internal/row"
 )
 
-// Sink receives a query's result.
+// Sink receives the results of a request's queries.
 type Sink interface {
-	// Columns is called once, before the rows, and only for a query.
+	// Columns is called before the rows of each.
 	Columns([]bynet.Column) error
 	// Row may not keep its argument.
 	Row(row.Row) error
 }
 
-// Execute runs one statement exactly once, and counts the rows that it returned or changed.
-// sink may be nil for a statement that is not a query. After any error but dberr.GaveUp, or that of
-// ctx, the statement had no effect, and the transaction that it was in has been rolled back.
+// rewinder is a Sink that has shown nobody its rows yet, so that a request can be repeated after a failure.
+type rewinder interface{ Rewind() }
+
+// Execute is Request for one statement. It counts the rows that it returned or changed.
 func (s *Session) Execute(ctx context.Context, sql string, sink Sink) (count int64, err error) {
+	activities, err := s.Request(ctx, sql, nil, sink)
+	for _, activity := range activities {
+		count += activity.Count
+	}
+	return count, err
+}
+
+// Request runs statements exactly once, or with USING once for each row of data. sink may be nil if none
+// returns rows. After any error but dberr.GaveUp, dberr.AnswerLost or that of ctx, the request had no
+// effect, and the transaction that it was in has been rolled back.
+func (s *Session) Request(ctx context.Context, sql string, data row.Batch, sink Sink) ([]bynet.Activity, error) {
 	s.sequence++
-	var inTransaction bool
+	var outcome bynet.Outcome
+	// columns are held back until a row comes, so that a query that fails before that has shown nothing.
 	var columns []bynet.Column
 	announce := func() (err error) {
 		if columns != nil {
@@ -33,20 +47,24 @@ func (s *Session) Execute(ctx context.Context, sql string, sink Sink) (count int
 		}
 		return err
 	}
-	err = stream(ctx, s, bynet.Execute, bynet.Statement{Sequence: s.sequence, SQL: sql, InTransaction: s.inTransaction}, func(part bynet.ResultPart) (bool, error) {
-		if part.Columns != nil {
-			columns = part.Columns
+	rewinds, _ := sink.(rewinder)
+	begin := func() {
+		if columns = nil; rewinds != nil {
+			rewinds.Rewind()
+		}
+	}
+	request := bynet.Request{Sequence: s.sequence, SQL: sql, Data: bynet.Bin(data), InTransaction: s.inTransaction}
+	err := stream(ctx, s, bynet.Execute, request, begin, func(part bynet.ResultPart) (shown bool, err error) {
+		switch shown = columns != nil; {
+		case part.Outcome != nil:
+			outcome = *part.Outcome
 			return false, nil
+		case part.Columns != nil:
+			err, columns = announce(), part.Columns
+		default:
+			shown, err = true, errors.Join(announce(), row.Each(new(row.Batch(part.Rows)), sink.Row))
 		}
-		if part.Outcome == nil {
-			return true, errors.Join(announce(), row.Each(new(row.Batch(part.Rows)), sink.Row))
-		}
-		if count = part.Outcome.Count; part.Outcome.Database != "" {
-			s.logon.Database = part.Outcome.Database
-		}
-		s.Notify(part.Outcome.Notices...)
-		inTransaction = part.Outcome.InTransaction
-		return false, nil
+		return shown && rewinds == nil, err
 	})
 	if err != nil {
 		// Any failure ends a transaction. Where the client gave up, hanging up is what ends it.
@@ -54,16 +72,18 @@ func (s *Session) Execute(ctx context.Context, sql string, sink Sink) (count int
 			s.hangUp()
 		}
 		s.inTransaction = false
-		return 0, err
+		return nil, err
 	}
-	s.inTransaction = inTransaction
-	return count, announce()
+	s.inTransaction, s.logon.Database = outcome.InTransaction, cmp.Or(outcome.Database, s.logon.Database)
+	s.logon.ANSIDate = *cmp.Or(outcome.ANSIDate, &s.logon.ANSIDate)
+	s.Notify(outcome.Notices...)
+	return outcome.Activities, announce()
 }
 
 // Rejects calls each for every record that the table's last job rejected, in input order.
 func (s *Session) Rejects(ctx context.Context, table catalog.Name, each func(source string, r ledger.Reject) error) error {
 	var sources []string
-	return stream(ctx, s, bynet.Rejects, table, func(part bynet.RejectsPart) (bool, error) {
+	return stream(ctx, s, bynet.Rejects, table, func() {}, func(part bynet.RejectsPart) (bool, error) {
 		if part.Sources != nil {
 			sources = part.Sources
 		}
@@ -80,8 +100,9 @@ func (s *Session) Rejects(ctx context.Context, table catalog.Name, each func(sou
 
 // stream hands an answer's parts to take, which says whether it has shown any to the user.
 // After that the call cannot be repeated unseen.
-func stream[Q, P any](ctx context.Context, s *Session, method bynet.Stream[Q, P], request Q, take func(P) (shown bool, err error)) error {
+func stream[Q, P any](ctx context.Context, s *Session, method bynet.Stream[Q, P], request Q, begin func(), take func(P) (shown bool, err error)) error {
 	return s.persist(ctx, func() error {
+		begin()
 		parts, err := method.Open(ctx, s.conn, request)
 		if err != nil {
 			return err

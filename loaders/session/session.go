@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"ampsim/bynet"
+	"ampsim/internal/types"
 )
 
 // Credentials say who logs on. With no user it is the cluster's owner.
@@ -18,12 +19,13 @@ type Credentials struct {
 
 // Session makes one call at a time.
 type Session struct {
-	cluster  Cluster
-	notify   func(string)
-	logon    bynet.LogonRequest
-	amps     int
-	conn     *bynet.Conn
-	sequence uint64
+	cluster      Cluster
+	notify       func(string)
+	logon        bynet.LogonRequest
+	amps         int
+	centuryBreak int
+	conn         *bynet.Conn
+	sequence     uint64
 	// relay is the address that AMP sessions go through, if they cannot go straight.
 	relay         string
 	inTransaction bool
@@ -42,6 +44,11 @@ func Logon(ctx context.Context, cluster Cluster, who Credentials, notify func(st
 
 // Database returns the default database.
 func (s *Session) Database() string { return s.logon.Database }
+
+// Rules returns those by which the session converts text and dates.
+func (s *Session) Rules() types.Rules {
+	return types.Rules{CenturyBreak: s.centuryBreak, ANSIDate: s.logon.ANSIDate}
+}
 
 // AMPs returns the number of AMPs in the cluster.
 func (s *Session) AMPs() int { return s.amps }
@@ -105,6 +112,7 @@ func (s *Session) logOn(ctx context.Context) error {
 		return e.err
 	}
 	s.conn, s.amps, s.logon.Database, s.relay = e.conn, reply.AMPs, reply.Database, e.address
+	s.centuryBreak = reply.CenturyBreak
 	if slices.Contains(reply.Coordinators, e.address) {
 		s.relay = ""
 	}

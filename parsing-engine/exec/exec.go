@@ -1,168 +1,218 @@
-// Package exec runs the steps of a plan over streams of rows.
+// Package exec runs a step on one slice. Each operator pushes rows to the next, as cells that stay valid
+// only during the call.
 package exec
 
 import (
-	"errors"
-	"io"
+	"cmp"
+	"context"
 
-	"ampsim/internal/dberr"
+	"ampsim/internal/catalog"
 	"ampsim/internal/row"
+	"ampsim/internal/rowhash"
 	"ampsim/internal/spill"
 	"ampsim/parsing-engine/expr"
-	"ampsim/parsing-engine/plan"
+	"ampsim/parsing-engine/step"
 )
 
-// Rows is the output of a step: a row.Reader for one goroutine.
-type Rows struct {
-	next    stream
-	err     error
-	space   spill.Space
-	sorters []*spill.Sorter
+// Host is the AMP, as a transaction sees one slice of it.
+type Host interface {
+	// Open returns a cursor that sees no later write. The host closes it.
+	Open(catalog.TableID) (Cursor, error)
+	// Spool passes the rows that a spool has for the slice.
+	Spool(number int, each func(row.Batch) error) error
+
+	// Put, Clear and Empty are about the table that the step writes. An empty row deletes.
+	Put(id catalog.RowID, oldSize int, r row.Row) error
+	Clear() (rows int64, err error)
+	Empty() (bool, error)
 }
 
-// stream is row.Reader's Next as a function.
-type stream func() (row.Row, error)
+// Cursor reads stored rows in the order of their ids.
+type Cursor interface {
+	row.Reader
+	Seek(catalog.Span)
+	// ID is that of the last row read.
+	ID() catalog.RowID
+	// NewID returns an id above those of all the rows with the same partition and hash. A Seek must follow.
+	NewID(catalog.RowID) (catalog.RowID, error)
+}
 
-// Open prepares a step, and reads nothing until the first Next. The inputs stay the caller's to
-// close. A step that merges reads from all of its inputs at once, and otherwise from one after another.
-func Open(step plan.Step, inputs []row.Reader, space spill.Space) (*Rows, error) {
-	rows := &Rows{next: source(step, inputs), space: space.Share(max(1, memoryHolders(step)))}
-	for _, op := range step.Operators {
-		var err error
-		if rows.next, err = rows.apply(op, rows.next); err != nil {
-			return nil, err
+// Site is where a step runs.
+type Site struct {
+	Host    Host
+	Slice   int
+	HashMap catalog.HashMap
+	// Target is the table that it writes, if any.
+	Target *catalog.Table
+	Space  spill.Space
+}
+
+// Run is a step that has fixed which stored rows it reads.
+type Run struct {
+	Site
+	ctx   context.Context
+	step  *step.Step
+	root  source
+	err   error
+	ticks int
+	// cleared counts the rows that a Clear deleted.
+	cleared int64
+}
+
+type (
+	sink   func(row.Cells) error
+	source func(out sink) error
+)
+
+// Open prepares a step, and opens its cursors.
+func Open(ctx context.Context, s *step.Step, site Site) (*Run, error) {
+	holders := 0
+	s.Root.Each(site.Slice, func(n *step.Node) {
+		if n.Join != nil || n.Sort != nil || n.Window != nil || n.Add != nil || n.Index != nil || n.Group != nil && n.Group.Partial {
+			holders++
+		}
+	})
+	site.Space = site.Space.Share(max(1, holders))
+	x := &Run{Site: site, ctx: ctx, step: s}
+	x.root = x.compile(s.Root)
+	return x, x.err
+}
+
+func (x *Run) fail(err error) { x.err = cmp.Or(x.err, err) }
+
+func (x *Run) program(exprs ...*expr.Expr) *expr.Program {
+	p, err := expr.Compile(exprs...)
+	x.fail(err)
+	return p
+}
+
+// tick notices now and then that the work has been called off.
+func (x *Run) tick() error {
+	if x.ticks++; x.ticks%4096 != 0 {
+		return nil
+	}
+	return x.ctx.Err()
+}
+
+func (x *Run) compile(n *step.Node) source {
+	var in []source
+	if n.Only == nil || *n.Only == x.Slice {
+		for _, input := range n.Inputs {
+			in = append(in, x.compile(input))
 		}
 	}
-	return rows, nil
-}
-
-// Next returns a row that is valid until the next call, or io.EOF after the last.
-func (rows *Rows) Next() (r row.Row, err error) {
-	if rows.err == nil {
-		r, rows.err = rows.next()
-	}
-	return r, rows.err
-}
-
-// Close removes whatever the step spilled.
-func (rows *Rows) Close() (err error) {
-	for _, sorter := range rows.sorters {
-		err = errors.Join(err, sorter.Close())
-	}
-	rows.err = io.ErrClosedPipe
-	return err
-}
-
-// memoryHolders counts the sorters and hash tables that share the budget.
-func memoryHolders(step plan.Step) (n int) {
-	for _, op := range step.Operators {
-		if op.Sort != nil {
-			n++
-		} else if op.Group != nil && op.Group.Partial {
-			n += 2
-		}
-	}
-	return n
-}
-
-func source(step plan.Step, inputs []row.Reader) stream {
 	switch {
-	case step.NoTable:
-		return limit(func() (row.Row, error) { return nil, nil }, 1)
-	case len(inputs) == 1:
-		return inputs[0].Next
-	case len(step.Merge) > 0:
-		return merge(inputs, step.Merge)
-	}
-	return func() (row.Row, error) {
-		for ; len(inputs) > 0; inputs = inputs[1:] {
-			if r, err := inputs[0].Next(); !errors.Is(err, io.EOF) {
-				return r, err
-			}
-		}
-		return nil, io.EOF
-	}
-}
-
-func (rows *Rows) apply(op plan.Operator, in stream) (stream, error) {
-	switch {
-	case op.Filter != nil:
-		return filter(in, op.Filter)
-	case op.Project != nil:
-		return project(in, op.Project)
-	case op.Group != nil && op.Group.Partial:
-		return rows.groupByHash(in, op.Group)
-	case op.Group != nil:
-		return groupInOrder(in, op.Group)
-	case op.Sort != nil:
-		return rows.sort(*op.Sort, func(add sink) error { return drain(in, add) }), nil
-	case op.Limit != nil:
-		return limit(in, *op.Limit), nil
-	}
-	return nil, dberr.New(dberr.Internal, "A step holds an operator that this node does not know.")
-}
-
-// sink takes rows, and keeps none of their bytes.
-type sink func(row.Row) error
-
-func drain(in stream, out sink) error {
-	for {
-		r, err := in()
-		if err == nil {
-			err = out(r)
-		} else if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err != nil {
+	case n.Scan != nil:
+		return x.scan(n, in)
+	case n.Read != 0:
+		return func(out sink) error { return x.Host.Spool(n.Read, x.batches(n.Width, out)) }
+	case n.Values != nil:
+		return func(out sink) error { return x.batches(n.Width, out)(*n.Values) }
+	case n.Filter != nil:
+		return x.filter(in[0], n.Filter)
+	case n.Assert != nil:
+		return x.assert(in[0], n.Assert)
+	case n.Project != nil:
+		return x.project(in[0], n.Project)
+	case n.Join != nil:
+		return x.join(n, in[0], in[1])
+	case n.Group != nil && n.Group.Partial:
+		return x.groupByHash(in[0], n.Group)
+	case n.Group != nil:
+		return x.groupInOrder(in[0], n.Group)
+	case n.Window != nil:
+		return x.window(in[0], n)
+	case n.Sort != nil:
+		return x.sort(in[0], n.Width, n.Sort.Top, sortKey(n.Sort.Keys))
+	case n.Limit != nil:
+		return limit(in[0], *n.Limit)
+	case n.Add != nil:
+		return x.add(in[0], n)
+	case n.Replace != nil:
+		return x.replace(in[0], n.Replace)
+	case n.Index != nil:
+		return x.index(in[0], n)
+	case n.Clear:
+		return func(sink) (err error) {
+			x.cleared, err = x.Host.Clear()
 			return err
 		}
 	}
+	return concat(in)
 }
 
-func filter(in stream, condition *expr.Expr) (stream, error) {
-	holds, err := expr.Predicate(condition)
-	return func() (row.Row, error) {
-		for {
-			r, err := in()
+// rows cuts rows into cells for out.
+func (x *Run) rows(width int, out sink) func(row.Row) error {
+	cells := make(row.Cells, width)
+	return func(r row.Row) error {
+		if err := x.tick(); err != nil {
+			return err
+		}
+		cells.Fill(r)
+		return out(cells)
+	}
+}
+
+func (x *Run) batches(width int, out sink) func(row.Batch) error {
+	each := x.rows(width, out)
+	return func(batch row.Batch) error {
+		for len(batch) > 0 {
+			r, err := batch.Next()
+			if err == nil {
+				err = each(r)
+			}
 			if err != nil {
-				return nil, err
-			}
-			if keep, err := holds(r); keep || err != nil {
-				return r, err
+				return err
 			}
 		}
-	}, err
+		return nil
+	}
 }
 
-func project(in stream, lists [][]*expr.Expr) (stream, error) {
-	programs := make([]*expr.Program, len(lists))
-	for i, list := range lists {
-		var err error
-		if programs[i], err = expr.Compile(list...); err != nil {
-			return nil, err
-		}
-	}
-	var current, out row.Row
-	turn := 0
-	return func() (_ row.Row, err error) {
-		if turn == 0 {
-			if current, err = in(); err != nil {
-				return nil, err
-			}
-		}
-		p := programs[turn]
-		p.Load(current)
-		out = p.AppendCells(out[:0], len(lists[turn]))
-		turn = (turn + 1) % len(lists)
-		return out, p.Err()
-	}, nil
+// Count runs the step, and counts its rows.
+func (x *Run) Count() (rows int64, err error) {
+	err = x.root(func(row.Cells) error {
+		rows++
+		return nil
+	})
+	return rows + x.cleared, err
 }
 
-func limit(in stream, n int) stream {
-	return func() (row.Row, error) {
-		if n--; n < 0 {
-			return nil, io.EOF
+// Fill runs the step, and deals its rows into a spool.
+func (x *Run) Fill(spool *spill.Buckets) error {
+	hasher, bucket := rowhash.NewHasher(x.step.Keys), x.step.Bucket(x.Slice)
+	var r row.Row
+	err := x.root(func(cells row.Cells) error {
+		switch x.step.Route {
+		case step.ByHash:
+			bucket = x.HashMap.Primary(hasher.Hash(cells).Bucket())
+		case step.ByAddress:
+			bucket = catalog.AddressIn(cells[x.step.Keys[0].Cell]).Slice
 		}
-		return in()
+		if r = cells.AppendTo(r[:0]); len(r) > maxRow {
+			return errRowTooLong(maxRow)
+		}
+		return spool.Add(bucket, r)
+	})
+	return cmp.Or(err, spool.Seal())
+}
+
+// maxRow leaves room in a frame for an old and a new row of the largest size.
+const maxRow = 3 * row.MaxLargeSize
+
+// Send runs the step, and passes its rows in batches, each valid only during its call.
+func (x *Run) Send(send func(row.Batch) error) error {
+	var r row.Row
+	var batch row.Batch
+	err := x.root(func(cells row.Cells) (err error) {
+		r = cells.AppendTo(r[:0])
+		if batch = batch.Append(r); len(batch) >= row.BatchSize {
+			err, batch = send(batch), batch[:0]
+		}
+		return err
+	})
+	if err != nil || len(batch) == 0 {
+		return err
 	}
+	return send(batch)
 }

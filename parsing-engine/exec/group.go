@@ -1,96 +1,101 @@
 package exec
 
 import (
-	"bytes"
-	"errors"
-	"io"
+	"cmp"
+	"encoding/binary"
 	"unsafe"
 
+	"github.com/zeebo/xxh3"
+
 	"ampsim/internal/row"
-	"ampsim/parsing-engine/plan"
+	"ampsim/parsing-engine/step"
 )
 
-// groupOverhead is about what a group costs in the hash table, besides its key and its totals.
-const groupOverhead = 96
-
-// groupByHash groups by the bytes of the keys, which is quick, and leaves it to the next step to
-// unite spellings that compare equal. A table that outgrows its budget is emptied into the sorter.
-func (rows *Rows) groupByHash(in stream, g *plan.Group) (stream, error) {
-	a, err := newAggregator(g)
-	if err != nil {
-		return nil, err
+func keyCells(keys []step.SortKey) []int {
+	cells := make([]int, len(keys))
+	for i, key := range keys {
+		cells[i] = key.Cell
 	}
-	return rows.sort(plan.Sort{Keys: g.Order()}, func(add sink) error {
-		groups, size := map[string][]total{}, 0
-		var key, out row.Row
-		flush := func() (err error) {
-			for key, totals := range groups {
-				if out, err = a.appendTotals(append(out[:0], key...), totals); err != nil {
+	return cells
+}
+
+// emitter returns the function that gives out a group's row.
+func (x *Run) emitter(g *step.Group, a *aggregator, out sink) func(key row.Row, totals []total) error {
+	each := x.rows(len(g.Keys)+len(g.Aggregates), out)
+	var r row.Row
+	return func(key row.Row, totals []total) (err error) {
+		if r, err = a.appendTotals(append(r[:0], key...), totals); err != nil {
+			return err
+		}
+		return each(r)
+	}
+}
+
+// groupByHash groups by the bytes of the keys, which is quick, and leaves it to a later operator to
+// unite spellings that compare equal. A table that outgrows its budget is given out and emptied.
+func (x *Run) groupByHash(in source, g *step.Group) source {
+	a, keys, width := x.newAggregator(g.Aggregates), keyCells(g.Keys), len(g.Aggregates)
+	return func(out sink) error {
+		var groups hashTable
+		var totals []total
+		var key row.Row
+		emit := x.emitter(g, a, out)
+		flush := func() error {
+			rest := totals
+			for e := range groups.all {
+				key, _ := groups.record(e)
+				if err := emit(key, rest[:width]); err != nil {
 					return err
 				}
-				if err := add(out); err != nil {
-					return err
-				}
+				rest = rest[width:]
 			}
-			clear(groups)
-			size, a.textSize = 0, 0
+			groups.reset()
+			totals, a.textSize = totals[:0], 0
 			return nil
 		}
-		err := drain(in, func(r row.Row) error {
-			key = a.load(r, key[:0])
-			totals, found := groups[string(key)]
-			if !found {
-				totals = make([]total, len(g.Aggregates))
-				groups[string(key)] = totals
-				size += groupOverhead + len(key) + len(totals)*int(unsafe.Sizeof(total{}))
+		groups.reset()
+		if err := in(func(cells row.Cells) error {
+			key = cells.Pick(key[:0], keys)
+			hash := uint32(xxh3.Hash(key))
+			if e := groups.find(hash, key, 0); e != 0 {
+				_, first := groups.record(e)
+				return a.accumulate(cells, totals[binary.LittleEndian.Uint32(first):])
 			}
-			if err := a.accumulate(totals); err != nil || size+a.textSize < rows.space.Budget {
-				return err
+			// Slices grow by half, and what they outgrew lingers.
+			if 2*(groups.size()+a.textSize+len(totals)*int(unsafe.Sizeof(total{}))) > min(x.Space.Budget, maxHashTable) {
+				if err := flush(); err != nil {
+					return err
+				}
 			}
-			return flush()
-		})
-		if err != nil {
+			groups.add(hash, key, binary.LittleEndian.AppendUint32(make([]byte, 0, 4), uint32(len(totals))))
+			totals = append(totals, make([]total, width)...)
+			return a.accumulate(cells, totals[len(totals)-width:])
+		}); err != nil {
 			return err
 		}
 		return flush()
-	}), nil
+	}
 }
 
 // groupInOrder groups adjacent rows. With no keys it gives one row even for an empty input.
-func groupInOrder(in stream, g *plan.Group) (stream, error) {
-	a, err := newAggregator(g)
-	keyOf, totals := keyer(g.Order()), make([]total, len(g.Aggregates))
-	var cells, out row.Row // the key cells of the row that a has loaded; the group's row
-	var key, groupKey []byte
-	started, ended := false, false
-	advance := func() error {
-		r, err := in()
-		if ended = errors.Is(err, io.EOF); ended {
-			return nil
-		} else if err == nil {
-			cells = a.load(r, cells[:0])
-			key = keyOf(cells)
-		}
-		return err
-	}
-	return func() (_ row.Row, err error) {
-		whole := !started && len(g.Keys) == 0
-		if !started {
-			started, err = true, advance()
-		}
-		if ended && !whole {
-			return nil, io.EOF
-		}
-		clear(totals)
-		out, groupKey = append(out[:0], cells...), append(groupKey[:0], key...)
-		for err == nil && !ended && bytes.Equal(key, groupKey) {
-			if err = a.accumulate(totals); err == nil {
-				err = advance()
+func (x *Run) groupInOrder(in source, g *step.Group) source {
+	a, keys := x.newAggregator(g.Aggregates), keyCells(g.Keys)
+	return func(out sink) error {
+		emit, totals, groups := x.emitter(g, a, out), make([]total, len(g.Aggregates)), boundary{keyOf: sortKey(g.Keys)}
+		var key row.Row
+		err := in(func(cells row.Cells) (err error) {
+			if open := groups.begun; groups.crossed(cells) {
+				if open {
+					err = emit(key, totals)
+				}
+				key = cells.Pick(key[:0], keys)
+				clear(totals)
 			}
+			return cmp.Or(err, a.accumulate(cells, totals))
+		})
+		if err != nil || !groups.begun && len(keys) > 0 {
+			return err
 		}
-		if err == nil {
-			out, err = a.appendTotals(out, totals)
-		}
-		return out, err
-	}, err
+		return emit(key, totals)
+	}
 }

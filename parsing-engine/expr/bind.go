@@ -16,6 +16,7 @@ const MaxNodes = 100_000
 // Session is what an expression's meaning depends on, besides its names.
 type Session struct {
 	User, Database string
+	Number         int
 	Now            time.Time
 	Rules          types.Rules
 	HashMap        catalog.HashMap
@@ -30,12 +31,22 @@ type Binder struct {
 	Session
 	// Resolve gives the meaning of a column's name. If it is nil, no name has one.
 	Resolve func(*syntax.Column) *Expr
-	err     error
+	// Extend binds what depends on the statement around it: a field, or a subquery. It may be nil.
+	Extend func(syntax.Expr) *Expr
+	// ReadClock is set when an expression takes the date or the time.
+	ReadClock bool
+	err       error
 }
 
+// Null is a bare NULL, and Truth the type of a condition.
 var (
-	null        = Constant(types.Type{}, types.Value{})
-	truthType   = types.Type{Kind: types.ByteInt}
+	Null  = Constant(types.Type{}, types.Value{})
+	Truth = types.Type{Kind: types.ByteInt}
+)
+
+var (
+	numberType  = types.Type{Kind: types.Number, Precision: types.MaxPrecision, Floating: true}
+	dateType    = types.Type{Kind: types.Date}
 	integerType = types.Type{Kind: types.Integer}
 	bigIntType  = types.Type{Kind: types.BigInt}
 	floatType   = types.Type{Kind: types.Float}
@@ -49,7 +60,14 @@ func (b *Binder) Fail(err error) *Expr {
 	if b.err == nil {
 		b.err = err
 	}
-	return null
+	return Null
+}
+
+// Amend rewords the failure, if there has been one.
+func (b *Binder) Amend(reword func(error) error) {
+	if b.err != nil {
+		b.err = reword(b.err)
+	}
 }
 
 // Failf is Fail for a new error.
@@ -60,7 +78,7 @@ func (b *Binder) Failf(code dberr.Code, format string, args ...any) *Expr {
 // Value binds an expression that must not be a condition.
 func (b *Binder) Value(e syntax.Expr) *Expr {
 	if b.err != nil {
-		return null
+		return Null
 	}
 	switch e := e.(type) {
 	case *syntax.Literal:
@@ -70,8 +88,14 @@ func (b *Binder) Value(e syntax.Expr) *Expr {
 			return b.Failf(dberr.NoSuchColumn, "Column %s not found: only constants are allowed here.", e.Name)
 		}
 		return b.Resolve(e)
-	case *syntax.Field:
-		return b.Failf(dberr.Syntax, "Syntax error: there is no input record to take :%s from.", e.Name)
+	case *syntax.Field, *syntax.Subquery:
+		return b.extended(e)
+	case *syntax.Difference:
+		return b.difference(e)
+	case *syntax.RangeN:
+		return b.rangeN(e)
+	case *syntax.CaseN:
+		return b.caseN(e)
 	case *syntax.Call:
 		return b.call(e)
 	case *syntax.Case:
@@ -81,7 +105,23 @@ func (b *Binder) Value(e syntax.Expr) *Expr {
 	case *syntax.Operation:
 		return b.operation(e)
 	}
-	return b.Failf(dberr.Syntax, "Syntax error: * stands only in a select list or in COUNT(*).")
+	return b.Failf(dberr.Syntax, "Syntax error: expected one value, found *, a list or a condition.")
+}
+
+func (b *Binder) extended(e syntax.Expr) *Expr {
+	if b.Extend == nil {
+		return b.Failf(dberr.Syntax, "Syntax error: neither a :field nor a subquery is allowed here.")
+	}
+	return b.Extend(e)
+}
+
+// Ordered fails unless the values can be compared, sorted and hashed.
+func (b *Binder) Ordered(values ...*Expr) {
+	for _, e := range values {
+		if e.Type.Large {
+			b.Failf(dberr.MisplacedLOB, "A CLOB or BLOB cannot be compared, sorted, grouped or hashed; CAST it first.")
+		}
+	}
 }
 
 // Values binds a list of values.
@@ -100,10 +140,10 @@ func (b *Binder) node(n Node, args ...*Expr) *Expr {
 	e := n.With(args...)
 	switch {
 	case b.err != nil:
-		return null
+		return Null
 	case e.Size() > MaxNodes:
 		return b.Failf(dberr.LimitExceeded, "An expression has more than the limit of %d terms.", MaxNodes)
-	case e.IsAggregate() || slices.ContainsFunc(args, func(arg *Expr) bool { return arg.Op != opConstant }):
+	case e.IsAggregate() || e.IsWindow() || e.Op == opRandom || slices.ContainsFunc(args, func(arg *Expr) bool { return arg.Op != opConstant }):
 		return e
 	}
 	// A failure waits for evaluation, which a CASE may never reach.
@@ -174,6 +214,8 @@ func (b *Binder) cast(c *syntax.Cast) *Expr {
 	op := opExplicitCast
 	if c.Teradata {
 		op = opCast
+	} else if c.Try {
+		op, e = opTryCast, b.text(e)
 	}
 	return b.Convert(b.convert(op, e, to), result)
 }

@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"time"
@@ -18,13 +19,18 @@ type function struct {
 }
 
 var functions = map[Op]function{
-	Count: {1, 1, (*Binder).count}, Sum: {1, 1, (*Binder).sum}, "AVG": {1, 1, (*Binder).average},
-	Min: {1, 1, (*Binder).extreme}, Max: {1, 1, (*Binder).extreme},
-
 	opCoalesce: {2, math.MaxInt, (*Binder).coalesce}, "NULLIF": {2, 2, (*Binder).nullIf},
 	"ZEROIFNULL": {1, 1, (*Binder).zeroAndNull}, "NULLIFZERO": {1, 1, (*Binder).zeroAndNull},
 	"ABS":     {1, 1, func(b *Binder, call Node, args []*Expr) *Expr { return b.signChange(call.Op, args[0]) }},
-	"EXTRACT": {1, 1, (*Binder).extract},
+	"EXTRACT": {1, 1, (*Binder).extract}, "TO_CHAR": {1, 2, (*Binder).toChar},
+	"NVL2": {3, 3, (*Binder).nvl2}, "DECODE": {3, math.MaxInt, (*Binder).decode},
+	"GREATEST": {1, math.MaxInt, (*Binder).greatest}, "LEAST": {1, math.MaxInt, (*Binder).greatest},
+	"MOD":    {2, 2, func(b *Binder, _ Node, args []*Expr) *Expr { return b.Calculate(syntax.Modulo, args[0], args[1]) }},
+	"CONCAT": {2, math.MaxInt, func(b *Binder, _ Node, args []*Expr) *Expr { return b.concat(args) }},
+	"INDEX": {2, 2, func(b *Binder, call Node, args []*Expr) *Expr {
+		return b.apply(call.Op, integerType, each(args, b.text)...)
+	}},
+	"SESSION": {0, 0, func(b *Binder, _ Node, _ []*Expr) *Expr { return Integer(b.Number) }},
 
 	"TRIM": {1, 2, (*Binder).trim}, "SUBSTR": {2, 3, (*Binder).substring},
 	"UPPER": {1, 1, (*Binder).changeCase}, "LOWER": {1, 1, (*Binder).changeCase},
@@ -43,6 +49,7 @@ var synonyms = map[string]Op{
 	"AVE": "AVG", "AVERAGE": "AVG", "MINIMUM": Min, "MAXIMUM": Max, "SUBSTRING": "SUBSTR",
 	"CHAR_LENGTH": "CHARACTER_LENGTH", "CHARACTERS": "CHARACTER_LENGTH", "CHARS": "CHARACTER_LENGTH",
 	"CHARACTER": "CHARACTER_LENGTH", "CHAR": "CHARACTER_LENGTH", "CURRENT_USER": "USER", "DATE": "CURRENT_DATE",
+	"NVL": opCoalesce, "CEIL": "CEILING", "BYTES": "OCTET_LENGTH", "BYTE": "OCTET_LENGTH", "TD_MONTH_END": "LAST_DAY",
 }
 
 // foreignFunctions gives the Teradata spelling of functions from other dialects.
@@ -50,86 +57,95 @@ var foreignFunctions = map[string]string{
 	"IFNULL": "COALESCE", "ISNULL": "COALESCE", "GETDATE": "CURRENT_TIMESTAMP", "LEN": "CHARACTER_LENGTH",
 }
 
-const distinct = "DISTINCT"
+const (
+	distinct    = "DISTINCT"
+	ignoreNulls = "IGNORE NULLS"
+)
+
+func (b *Binder) wrongCount(c *syntax.Call) *Expr {
+	return b.Failf(dberr.Syntax, "Syntax error: %s does not take %d arguments.", c.Name, len(c.Args))
+}
 
 func (b *Binder) call(c *syntax.Call) *Expr {
-	call := Node{Op: Op(c.Name), Modifier: c.Modifier}
-	if op, ok := synonyms[c.Name]; ok {
-		call.Op = op
-	}
-	f, known := functions[call.Op]
-	aggregate := call.Op == "AVG" || call.With().IsAggregate()
+	op := cmp.Or(synonyms[c.Name], Op(c.Name))
+	f, special := functions[op]
 	switch {
+	case aggregates[string(op)] != nil || windowFunctions[string(op)].bind != nil:
+		return b.total(string(op), c)
 	case foreignFunctions[c.Name] != "":
 		return b.Failf(dberr.Syntax, "Syntax error: Teradata has no %s; write %s.", c.Name, foreignFunctions[c.Name])
-	case !known:
+	case !special && scalars[op].run == nil:
 		return b.Fail(dberr.Unsupported("The function %s", c.Name))
-	case len(c.Args) < f.least || len(c.Args) > f.most:
-		return b.Failf(dberr.Syntax, "Syntax error: %s does not take %d arguments.", c.Name, len(c.Args))
-	case c.Modifier == distinct && !aggregate:
-		return b.Failf(dberr.Syntax, "Syntax error: %s does not take DISTINCT.", c.Name)
-	}
-	if call.Op == Count {
-		if star, ok := c.Args[0].(*syntax.Star); ok && *star == (syntax.Star{}) {
-			return b.count(call, []*Expr{integerConstant(1)})
-		}
+	case c.Modifier == distinct || c.Modifier == ignoreNulls || c.Over != nil:
+		return b.Failf(dberr.Syntax, "Syntax error: %s does not take %s.", c.Name, cmp.Or(c.Modifier, "OVER"))
+	case special && (len(c.Args) < f.least || len(c.Args) > f.most):
+		return b.wrongCount(c)
 	}
 	args := b.Values(c.Args)
-	if aggregate && args[0].HasAggregate() {
-		return b.Failf(dberr.MisplacedAggregate, "An aggregate cannot hold another.")
+	dated := len(args) > 0 && args[0].Type.IsDateTime()
+	switch {
+	case special:
+		return f.bind(b, Node{Op: op, Modifier: c.Modifier}, args)
+	case dated && op == "TRUNC":
+		op = opTruncateDate
+	case dated && op == "ROUND", op == "TO_NUMBER" && len(args) > 1:
+		return b.Fail(dberr.Unsupported("This form of %s", op))
 	}
-	return f.bind(b, call, args)
+	return b.scalar(op, c, args)
 }
 
-// An aggregate's node has the type of its running total. A conversion around it gives the result's.
-func (b *Binder) aggregate(op Op, call Node, running types.Type, arg *Expr) *Expr {
-	return b.node(Node{Op: op, Type: running, Modifier: call.Modifier}, arg)
-}
-
-// IsDistinct reports whether e is an aggregate over distinct values.
-func (e *Expr) IsDistinct() bool { return e.Modifier == distinct }
-
-func (b *Binder) count(call Node, args []*Expr) *Expr {
-	// Counts are merged by a SUM, which is NULL over no rows.
-	total := b.apply(opCoalesce, bigIntType, b.aggregate(Count, call, bigIntType, args[0]), integerConstant(0))
-	return b.Convert(total, integerType)
-}
-
-func (b *Binder) sum(call Node, args []*Expr) *Expr {
-	arg := b.numeric(args[0])
-	result, running := types.SumType(arg.Type)
-	return b.Convert(b.aggregate(Sum, call, running, arg), result)
-}
-
-func (b *Binder) average(call Node, args []*Expr) *Expr {
-	if args[0].Type.Kind == types.Date {
-		return b.Fail(dberr.Unsupported("AVG of a DATE"))
+func (b *Binder) toChar(_ Node, args []*Expr) *Expr {
+	switch t := args[0].Type; {
+	case len(args) == 2 && t.IsDateTime():
+		return b.scalar(opWriteDate, nil, args)
+	case len(args) == 2:
+		return b.scalar(opWriteNumber, nil, args)
+	case t.IsNumeric():
+		return b.apply(opPlain, pictured, b.Convert(args[0], numberType))
+	case t.Kind == types.Date:
+		return b.scalar(opWriteDate, nil, append(args, Text("YYYY/MM/DD")))
 	}
-	arg := b.numeric(args[0])
-	_, running := types.SumType(arg.Type)
-	sum := b.aggregate(Sum, call, running, arg)
-	if running.Kind != types.Number {
-		sum = b.Convert(sum, floatType)
-	}
-	return b.arithmetic(syntax.Divide, sum, b.aggregate(Count, call, bigIntType, arg))
+	return b.text(args[0])
 }
 
-func (b *Binder) extreme(call Node, args []*Expr) *Expr {
-	return b.apply(call.Op, args[0].Type, args[0]) // DISTINCT changes nothing here
+func (b *Binder) nvl2(_ Node, args []*Expr) *Expr {
+	results, _ := b.Unify(args[1:])
+	return If(IsNull(args[0]), results[1], results[0])
+}
+
+// decode is a CASE in which NULL matches NULL.
+func (b *Binder) decode(_ Node, args []*Expr) *Expr {
+	var tests, results, branches []*Expr
+	for pair := range slices.Chunk(args[1:], 2) {
+		if results = append(results, pair[len(pair)-1]); len(pair) == 2 {
+			tests = append(tests, Or(b.Compare(syntax.Equal, args[0], pair[0]), And(IsNull(args[0]), IsNull(pair[0]))))
+		}
+	}
+	results, t := b.Unify(append(results, Null))
+	for i, test := range tests {
+		branches = append(branches, test, results[i])
+	}
+	return b.apply(opCase, t, append(branches, results[len(tests)])...)
+}
+
+func (b *Binder) greatest(call Node, args []*Expr) *Expr {
+	b.Ordered(args...)
+	args, t := b.Unify(args)
+	return b.apply(call.Op, t, args...)
 }
 
 func (b *Binder) coalesce(_ Node, args []*Expr) *Expr {
-	args, t := b.unify(args)
+	args, t := b.Unify(args)
 	return b.apply(opCoalesce, t, args...)
 }
 
 func (b *Binder) nullIf(_ Node, args []*Expr) *Expr {
-	return b.apply(opCase, args[0].Type, b.compare(syntax.Equal, args[0], args[1]), null, args[0])
+	return b.apply(opCase, args[0].Type, b.Compare(syntax.Equal, args[0], args[1]), Null, args[0])
 }
 
 func (b *Binder) zeroAndNull(call Node, args []*Expr) *Expr {
 	arg := b.numeric(args[0])
-	args = []*Expr{arg, b.Convert(integerConstant(0), arg.Type)}
+	args = []*Expr{arg, b.Convert(Integer(0), arg.Type)}
 	if call.Op == "NULLIFZERO" {
 		return b.nullIf(call, args)
 	}
@@ -141,11 +157,12 @@ func (b *Binder) extract(call Node, args []*Expr) *Expr {
 	if slices.Contains([]string{"YEAR", "MONTH", "DAY"}, call.Modifier) {
 		without = types.Time
 	}
-	if t := args[0].Type; t.Kind == without || !t.IsDateTime() && t.Kind != types.Null {
+	t, unit := args[0].Type, types.Unit(slices.Index(types.UnitNames, call.Modifier))
+	if inInterval := t.From <= unit && unit <= t.To; !inInterval && (t.Kind == without || !t.IsDateTime() && t.Kind != types.Null) {
 		return b.Failf(dberr.InvalidOperation, "%s has no %s to extract.", t, call.Modifier)
 	}
 	if call.Type = integerType; call.Modifier == "SECOND" {
-		call.Type = types.Type{Kind: types.Decimal, Precision: 2 + types.MaxSecondScale, Scale: types.MaxSecondScale}
+		call.Type = types.Type{Kind: types.Decimal, Precision: max(2, t.Precision) + types.MaxSecondScale, Scale: types.MaxSecondScale}
 	}
 	return b.node(call, args...)
 }
@@ -158,9 +175,9 @@ func (b *Binder) trim(call Node, args []*Expr) *Expr {
 		return b.Failf(dberr.InvalidOperation, "TRIM cannot remove %s from %s.", args[1].Type, args[0].Type)
 	case len(args) == 2:
 	case call.Type.IsBytes():
-		args = append(args, textConstant("\x00"))
+		args = append(args, Text("\x00"))
 	default:
-		args = append(args, textConstant(" "))
+		args = append(args, Text(" "))
 	}
 	return b.node(call, args...)
 }
@@ -190,15 +207,16 @@ func (b *Binder) characterLength(call Node, args []*Expr) *Expr {
 }
 
 func (b *Binder) name(s string) *Expr {
-	return b.Convert(textConstant(s), types.Type{Kind: types.VarChar, Length: syntax.MaxNameLength})
+	return b.Convert(Text(s), types.Type{Kind: types.VarChar, Length: syntax.MaxNameLength})
 }
 
 func (b *Binder) now(call Node, args []*Expr) *Expr {
+	b.ReadClock = true
 	t := types.Type{Kind: types.Time, WithZone: true}
 	switch call.Op {
 	case "TIME":
 		hour, minute, second := b.Now.Clock()
-		return b.Convert(integerConstant(hour*1e4+minute*1e2+second), types.Type{Kind: types.Float, Format: "99:99:99"})
+		return b.Convert(Integer(hour*1e4+minute*1e2+second), types.Type{Kind: types.Float, Format: "99:99:99"})
 	case "CURRENT_DATE":
 		today, err := types.NewDate(b.Now.Year(), int(b.Now.Month()), b.Now.Day())
 		b.Fail(err)
@@ -217,6 +235,7 @@ func (b *Binder) now(call Node, args []*Expr) *Expr {
 // With no argument, each hash function gives the highest value that it can.
 
 func (b *Binder) hashRow(call Node, args []*Expr) *Expr {
+	b.Ordered(args...)
 	call.Type = types.Type{Kind: types.Byte, Length: 4}
 	if len(args) == 0 {
 		return Constant(call.Type, types.NewBytes([]byte{0xFF, 0xFF, 0xFF, 0xFF}))
@@ -226,7 +245,7 @@ func (b *Binder) hashRow(call Node, args []*Expr) *Expr {
 
 func (b *Binder) hashBucket(call Node, args []*Expr) *Expr {
 	if len(args) == 0 {
-		return integerConstant(catalog.Buckets - 1)
+		return Integer(catalog.Buckets - 1)
 	}
 	return b.apply(call.Op, integerType, b.Convert(args[0], types.Type{Kind: types.Byte, Length: 4}))
 }
@@ -236,7 +255,7 @@ func (b *Binder) hashAMP(call Node, args []*Expr) *Expr {
 		return b.Fail(dberr.Unsupported("%s outside the database", call.Op))
 	}
 	if len(args) == 0 {
-		return integerConstant(b.HashMap.AMPs - 1)
+		return Integer(b.HashMap.AMPs - 1)
 	}
 	call.Type, call.HashMap = integerType, new(b.HashMap)
 	return b.node(call, b.Convert(args[0], integerType))

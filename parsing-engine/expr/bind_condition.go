@@ -8,6 +8,9 @@ import (
 
 // Condition binds an expression that must be a condition.
 func (b *Binder) Condition(e syntax.Expr) *Expr {
+	if _, ok := e.(*syntax.Quantified); ok && b.err == nil {
+		return b.extended(e)
+	}
 	if o, ok := e.(*syntax.Operation); ok && b.err == nil {
 		switch o.Op {
 		case syntax.And, syntax.Or, syntax.Not:
@@ -17,13 +20,13 @@ func (b *Binder) Condition(e syntax.Expr) *Expr {
 		case syntax.Like:
 			return b.test(o.Op, each(b.Values(o.Args), b.likeOperand)...)
 		case syntax.Equal, syntax.NotEqual, syntax.Less, syntax.LessOrEqual, syntax.Greater, syntax.GreaterOrEqual:
-			return b.compare(o.Op, b.Value(o.Args[0]), b.Value(o.Args[1]))
+			return b.Compare(o.Op, b.Value(o.Args[0]), b.Value(o.Args[1]))
 		case syntax.Between:
 			v := b.Values(o.Args)
-			return b.test(syntax.And, b.compare(syntax.GreaterOrEqual, v[0], v[1]), b.compare(syntax.LessOrEqual, v[0], v[2]))
+			return b.test(syntax.And, b.Compare(syntax.GreaterOrEqual, v[0], v[1]), b.Compare(syntax.LessOrEqual, v[0], v[2]))
 		case syntax.In:
 			v := b.Values(o.Args)
-			return b.test(syntax.Or, each(v[1:], func(item *Expr) *Expr { return b.compare(syntax.Equal, v[0], item) })...)
+			return b.test(syntax.Or, each(v[1:], func(item *Expr) *Expr { return b.Compare(syntax.Equal, v[0], item) })...)
 		}
 	}
 	return b.Failf(dberr.Syntax, "Syntax error: expected a condition, found a value.")
@@ -33,7 +36,7 @@ func (b *Binder) test(op syntax.Operator, args ...*Expr) *Expr {
 	if op == syntax.Or && len(args) == 1 {
 		return args[0]
 	}
-	return b.apply(Op(op), truthType, args...)
+	return b.apply(Op(op), Truth, args...)
 }
 
 func (b *Binder) likeOperand(e *Expr) *Expr {
@@ -43,7 +46,9 @@ func (b *Binder) likeOperand(e *Expr) *Expr {
 	return b.text(e)
 }
 
-func (b *Binder) compare(op syntax.Operator, x, y *Expr) *Expr {
+// Compare compares two values, converting them as Teradata would.
+func (b *Binder) Compare(op syntax.Operator, x, y *Expr) *Expr {
+	b.Ordered(x, y)
 	return b.test(op, b.comparable(x, y.Type), b.comparable(y, x.Type))
 }
 
@@ -51,6 +56,11 @@ func (b *Binder) compare(op syntax.Operator, x, y *Expr) *Expr {
 func (b *Binder) comparable(e *Expr, other types.Type) *Expr {
 	switch t := e.Type; {
 	case t.Kind == types.Null, other.Kind == types.Null:
+	case t.Kind == types.Interval && other.Kind == types.Interval && t.InMonths() == other.InMonths():
+	case t.Kind == types.Interval && other.IsExact():
+		return b.Convert(e, numberType)
+	case t.Kind == types.Interval:
+		return b.Failf(dberr.InvalidOperation, "%s cannot be compared with %s.", t, other)
 	case t.IsText() && other.IsNumeric(), t.Kind == types.Date && other.IsNumeric():
 		return b.numeric(e)
 	case t.IsText() && other.IsDateTime(), t.Kind == types.Timestamp && other.Kind == types.Date:
@@ -64,19 +74,4 @@ func (b *Binder) comparable(e *Expr, other types.Type) *Expr {
 		return b.Failf(dberr.InvalidOperation, "%s cannot be compared with %s.", t, other)
 	}
 	return e
-}
-
-// Pinned returns the constant that a cell must equal for the condition e to be true, if it shows one.
-func (e *Expr) Pinned(cell int) (constant *Expr) {
-	for i, arg := range e.Args {
-		if e.Op == Op(syntax.And) {
-			constant = arg.Pinned(cell)
-		} else if e.Op == Op(syntax.Equal) && arg.IsCell() && arg.Cell == cell && e.Args[1-i].Op == opConstant {
-			constant = e.Args[1-i]
-		}
-		if constant != nil {
-			break
-		}
-	}
-	return constant
 }

@@ -1,10 +1,14 @@
 package expr
 
 import (
+	"cmp"
 	"encoding/binary"
+	"slices"
+	"strings"
 
 	"ampsim/internal/catalog"
 	"ampsim/internal/dberr"
+	"ampsim/internal/row"
 	"ampsim/internal/rowhash"
 	"ampsim/internal/types"
 	"ampsim/parsing-engine/syntax"
@@ -16,12 +20,11 @@ type compiler func(p *Program, e *Expr, args []eval) eval
 var compilers = map[Op]compiler{
 	Op(syntax.And): connective(false), Op(syntax.Or): connective(true), Op(syntax.Not): not, Op(syntax.IsNull): isNull,
 
-	Op(syntax.Equal):          comparison(false, true, false),
-	Op(syntax.NotEqual):       comparison(true, false, true),
-	Op(syntax.Less):           comparison(true, false, false),
-	Op(syntax.LessOrEqual):    comparison(true, true, false),
-	Op(syntax.Greater):        comparison(false, false, true),
-	Op(syntax.GreaterOrEqual): comparison(false, true, true),
+	Op(syntax.Equal): comparison, Op(syntax.NotEqual): comparison, Op(syntax.Less): comparison,
+	Op(syntax.LessOrEqual): comparison, Op(syntax.Greater): comparison, Op(syntax.GreaterOrEqual): comparison,
+
+	opShift: shift, opUnshift: shift, opDifference: difference, opScale: scaleInterval, opRange: rangeNumber,
+	opIdentity: identity, opTryCast: cast, opExact: exact, opPlain: plain, "GREATEST": greatest, "LEAST": greatest, "INDEX": index,
 
 	Op(syntax.Add): arithmetic, Op(syntax.Subtract): arithmetic, Op(syntax.Multiply): arithmetic,
 	Op(syntax.Divide): arithmetic, Op(syntax.Modulo): arithmetic, Op(syntax.Negate): negate, "ABS": negate,
@@ -37,56 +40,6 @@ var compilers = map[Op]compiler{
 var arithmeticOperators = map[Op]types.Operator{
 	Op(syntax.Add): types.Add, Op(syntax.Subtract): types.Subtract, Op(syntax.Multiply): types.Multiply,
 	Op(syntax.Divide): types.Divide, Op(syntax.Modulo): types.Modulo,
-}
-
-func truth(holds bool) types.Value {
-	if holds {
-		return types.NewInt(1)
-	}
-	return types.NewInt(0)
-}
-
-func isTrue(v types.Value) bool { return v.Int() == 1 }
-
-// connective is OR, which one true operand decides, or AND, which one false operand does.
-func connective(decisive bool) compiler {
-	return func(_ *Program, _ *Expr, args []eval) eval {
-		return func() types.Value {
-			result := truth(!decisive)
-			for _, arg := range args {
-				if v := arg(); v.IsNull() {
-					result = v
-				} else if isTrue(v) == decisive {
-					return v
-				}
-			}
-			return result
-		}
-	}
-}
-
-func not(_ *Program, _ *Expr, args []eval) eval {
-	return strict(args, func(v []types.Value) types.Value { return truth(!isTrue(v[0])) })
-}
-
-func isNull(_ *Program, _ *Expr, args []eval) eval {
-	return func() types.Value { return truth(args[0]().IsNull()) }
-}
-
-func caseSpecific(args []*Expr) bool { return args[0].Type.CaseSpecific || args[1].Type.CaseSpecific }
-
-func comparison(ifLess, ifEqual, ifGreater bool) compiler {
-	return func(_ *Program, e *Expr, args []eval) eval {
-		left, right, exactCase := args[0], args[1], caseSpecific(e.Args)
-		return func() types.Value {
-			a, b := left(), right()
-			if a.IsNull() || b.IsNull() {
-				return types.Value{}
-			}
-			order := types.Compare(a, b, exactCase)
-			return truth(order < 0 && ifLess || order == 0 && ifEqual || order > 0 && ifGreater)
-		}
-	}
 }
 
 func arithmetic(p *Program, e *Expr, args []eval) eval {
@@ -115,7 +68,7 @@ func negate(p *Program, e *Expr, args []eval) eval {
 }
 
 func newCast(op Op, from, to types.Type, rules types.Rules) (*types.Cast, error) {
-	if op == opExplicitCast {
+	if op != opCast {
 		return types.NewExplicitCast(from, to, rules)
 	}
 	return types.NewCast(from, to, rules)
@@ -128,6 +81,9 @@ func cast(p *Program, e *Expr, args []eval) eval {
 	}
 	return func() types.Value {
 		v, _, err := c.Apply(args[0]())
+		if err != nil && e.Op == opTryCast {
+			return types.Value{}
+		}
 		return p.checked(v, err)
 	}
 }
@@ -155,6 +111,41 @@ func coalesce(_ *Program, _ *Expr, args []eval) eval {
 	}
 }
 
+func greatest(_ *Program, e *Expr, args []eval) eval {
+	order := func(a, b types.Value) int { return types.Compare(a, b, e.Type.CaseSpecific) }
+	return strict(args, func(v []types.Value) types.Value {
+		if e.Op == "LEAST" {
+			return slices.MinFunc(v, order)
+		}
+		return slices.MaxFunc(v, order)
+	})
+}
+
+func exact(_ *Program, e *Expr, args []eval) eval {
+	var cells row.Row
+	return func() types.Value {
+		cells = cells[:0]
+		for i, arg := range args {
+			cells = types.Append(cells, e.Args[i].Type, arg())
+		}
+		cells = append(cells, 1) // since trailing zeros count as padding
+		return types.NewBytes(cells)
+	}
+}
+
+const opPlain Op = "plain text"
+
+// plain writes a number with no zero before its point.
+func plain(_ *Program, e *Expr, args []eval) eval {
+	return strict(args, func(v []types.Value) types.Value {
+		digits, negative := strings.CutPrefix(string(types.AppendPlain(nil, e.Args[0].Type, v[0])), "-")
+		if digits = cmp.Or(strings.TrimLeft(digits, "0"), "0"); negative {
+			digits = "-" + digits
+		}
+		return types.NewString(digits)
+	})
+}
+
 var dateTimeFields = map[string]func(types.Value) int{
 	"YEAR":            func(v types.Value) int { return v.Time().Year() },
 	"MONTH":           func(v types.Value) int { return int(v.Time().Month()) },
@@ -168,22 +159,22 @@ var dateTimeFields = map[string]func(types.Value) int{
 
 func extract(_ *Program, e *Expr, args []eval) eval {
 	field := dateTimeFields[e.Modifier]
+	if t := e.Args[0].Type; t.Kind == types.Interval {
+		field = func(v types.Value) int { return int(v.Field(t, types.Unit(slices.Index(types.UnitNames, e.Modifier)))) }
+	}
 	return strict(args, func(v []types.Value) types.Value {
 		return types.NewDecimal(types.Int128Of(int64(field(v[0]))), e.Type.Scale)
 	})
 }
 
-func hashRow(_ *Program, e *Expr, args []eval) eval {
-	argTypes, values := make([]types.Type, len(args)), make([]types.Value, len(args))
-	for i, arg := range e.Args {
-		argTypes[i] = arg.Type
-	}
+func hashRow(_ *Program, _ *Expr, args []eval) eval {
+	values := make([]types.Value, len(args))
 	var hash [4]byte
 	return func() types.Value {
 		for i, arg := range args {
 			values[i] = arg()
 		}
-		binary.BigEndian.PutUint32(hash[:], uint32(rowhash.Of(argTypes, values)))
+		binary.BigEndian.PutUint32(hash[:], uint32(rowhash.Of(values)))
 		return types.NewBytes(hash[:])
 	}
 }
@@ -208,3 +199,23 @@ func hashAMP(p *Program, e *Expr, args []eval) eval {
 		return types.NewInt(int64(ampOf(uint32(v[0].Int()))))
 	})
 }
+
+const opIdentity Op = "identity"
+
+// Numbered returns an identity column's value for the row with an ordinal, once so many numbers have been used.
+func (b *Binder) Numbered(id *catalog.Identity, used int64, ordinal *Expr) *Expr {
+	return b.node(Node{Op: opIdentity, Type: bigIntType, Identity: id}, Constant(bigIntType, types.NewInt(used)), ordinal)
+}
+
+func identity(p *Program, e *Expr, args []eval) eval {
+	return strict(args, func(v []types.Value) types.Value {
+		n, ok := e.Identity.Value(v[0].Int() + v[1].Int() - 1)
+		if !ok {
+			return p.fail(ErrNumbersUsedUp)
+		}
+		return types.NewInt(n)
+	})
+}
+
+// ErrNumbersUsedUp is the failure of an identity column that does not cycle.
+var ErrNumbersUsedUp = dberr.New(dberr.NumberingExhausted, "Numbering for the identity column is over its limit.")

@@ -4,7 +4,6 @@ package expr
 import (
 	"errors"
 	"reflect"
-	"slices"
 
 	"github.com/vmihailenco/msgpack/v5"
 
@@ -24,6 +23,12 @@ const (
 	opExplicitCast Op = "explicit cast"
 	opCase         Op = "case" // condition, result, condition, result … and the ELSE result
 	opCoalesce     Op = "COALESCE"
+	opTryCast      Op = "TRYCAST"
+	opExact        Op = "exact"
+	opRandom       Op = "RANDOM"
+	opWindow       Op = "window"
+	// Subquery stands for what the planner works out with a join. Its Cell tells the planner which.
+	Subquery Op = "subquery"
 
 	Count Op = "COUNT"
 	Sum   Op = "SUM"
@@ -51,6 +56,10 @@ type Node struct {
 	Modifier string           `msgpack:"modifier,omitempty"`
 	Rules    types.Rules      `msgpack:"rules,omitempty"`
 	HashMap  *catalog.HashMap `msgpack:"hash_map,omitempty"`
+	// Partitions is the highest value of RANGE_N or CASE_N.
+	Partitions int               `msgpack:"-"`
+	Window     *Window           `msgpack:"-"`
+	Identity   *catalog.Identity `msgpack:"identity,omitempty"`
 }
 
 // With returns the expression that applies the node to args.
@@ -86,13 +95,11 @@ func (e *Expr) Value() (v types.Value, constant bool) {
 func (e *Expr) IsAggregate() bool { return e.Op == Count || e.Op == Sum || e.Op == Min || e.Op == Max }
 
 // HasAggregate reports whether e holds an aggregate anywhere. A nil e holds none.
-func (e *Expr) HasAggregate() bool {
-	return e != nil && (e.IsAggregate() || slices.ContainsFunc(e.Args, (*Expr).HasAggregate))
-}
+func (e *Expr) HasAggregate() bool { return e.Has((*Expr).IsAggregate) }
 
 // Equal reports whether two expressions are the same tree.
 func (e *Expr) Equal(other *Expr) bool {
-	return e.Op == other.Op && e.Cell == other.Cell && e.below == other.below && reflect.DeepEqual(e, other)
+	return e == other || e.Op == other.Op && e.Cell == other.Cell && e.below == other.below && reflect.DeepEqual(e, other)
 }
 
 // flatNode is an Expr on the wire: a list in postfix order, since frames have a limit on nesting.

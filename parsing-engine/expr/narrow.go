@@ -9,12 +9,13 @@ import (
 )
 
 // narrow is an exact number's expression, worked out in one machine word without its point. Nearly
-// all arithmetic fits. What does not, or would round or fail, yields wide and is left to the general way.
+// all arithmetic fits. What does not, or would round or fail, yields Wide and is left to the general way.
 type narrow func() int64
 
+// What a narrow form yields for NULL, and where it gives up.
 const (
-	narrowNull = math.MinInt64
-	wide       = math.MaxInt64
+	NarrowNull = math.MinInt64
+	Wide       = math.MaxInt64
 )
 
 func isNarrow(t types.Type) bool { return t.IsExact() && !t.Floating && t.Scale <= types.NarrowDigits }
@@ -47,6 +48,14 @@ func (p *Program) narrowed(e *Expr) narrow {
 	return nil
 }
 
+// Narrow compiles an exact number to a function that gives it without its point. It returns nil for other types.
+func (p *Program) Narrow(e *Expr) func() int64 {
+	if !isNarrow(e.Type) {
+		return nil
+	}
+	return p.operand(e)
+}
+
 func (p *Program) operand(e *Expr) narrow {
 	if n := p.narrowed(e); n != nil {
 		return n
@@ -54,11 +63,13 @@ func (p *Program) operand(e *Expr) narrow {
 	general := p.compileGeneral(e)
 	convert := func() int64 {
 		if v := general(); v.IsNull() {
-			return narrowNull
+			return NarrowNull
+		} else if e.Type.Kind == types.Date {
+			return v.Days()
 		} else if n, ok := v.Narrow(e.Type.Scale); ok {
 			return n
 		}
-		return wide
+		return Wide
 	}
 	switch cell := e.Cell; e.Op {
 	case opConstant:
@@ -79,6 +90,9 @@ func (p *Program) operand(e *Expr) narrow {
 func (p *Program) operandAt(e *Expr, scale int) narrow {
 	operand, factor := p.operand(e), int64(math.Pow10(max(scale-e.Type.Scale, e.Type.Scale-scale)))
 	switch {
+	case scale > e.Type.Scale && e.Op == opConstant:
+		n := combine(Op(syntax.Multiply), types.NarrowMax, operand, func() int64 { return factor })()
+		return func() int64 { return n }
 	case scale > e.Type.Scale:
 		return combine(Op(syntax.Multiply), types.NarrowMax, operand, func() int64 { return factor })
 	case scale == e.Type.Scale:
@@ -86,27 +100,27 @@ func (p *Program) operandAt(e *Expr, scale int) narrow {
 	}
 	return func() int64 {
 		switch n := operand(); {
-		case n == narrowNull:
-			return narrowNull
-		case n != wide && n%factor == 0:
+		case n == NarrowNull:
+			return NarrowNull
+		case n != Wide && n%factor == 0:
 			return n / factor
 		}
-		return wide
+		return Wide
 	}
 }
 
 func within(most int64, operand narrow) narrow {
 	return func() int64 {
-		if n := operand(); n == narrowNull || -most <= n && n <= most {
+		if n := operand(); n == NarrowNull || -most <= n && n <= most {
 			return n
 		}
-		return wide
+		return Wide
 	}
 }
 
 func either(first, second narrow) narrow {
 	return func() int64 {
-		if n := first(); n != narrowNull {
+		if n := first(); n != NarrowNull {
 			return n
 		}
 		return second()
@@ -119,26 +133,26 @@ func combine(op Op, most int64, left, right narrow) narrow {
 		a, b := left(), right()
 		var n int64
 		switch {
-		case a == wide || b == wide:
-			return wide
-		case a == narrowNull || b == narrowNull:
-			return narrowNull
+		case a == Wide || b == Wide:
+			return Wide
+		case a == NarrowNull || b == NarrowNull:
+			return NarrowNull
 		case operator == types.Add:
 			n = a + b
 		case operator == types.Subtract:
 			n = a - b
 		case operator == types.Multiply:
 			if high, low := bits.Mul64(uint64(max(a, -a)), uint64(max(b, -b))); high != 0 || low > uint64(most) {
-				return wide
+				return Wide
 			}
 			n = a * b
 		case b == 0:
-			return wide
+			return Wide
 		default:
 			n = a % b
 		}
 		if n < -most || n > most {
-			return wide
+			return Wide
 		}
 		return n
 	}

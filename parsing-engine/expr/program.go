@@ -12,9 +12,10 @@ import (
 type Program struct {
 	exprs []*Expr
 	evals []eval
-	// cells holds the current row's payloads, up to the last one that an expression reads.
-	cells [][]byte
-	err   error
+	cells row.Cells
+	// cut is where Load cuts a row. It has room up to the last cell that an expression reads.
+	cut row.Cells
+	err error
 }
 
 // eval is a compiled expression. Its result is valid until it runs again.
@@ -27,46 +28,26 @@ func Compile(exprs ...*Expr) (*Program, error) {
 	return p, p.err
 }
 
-// Predicate compiles a condition into a test for one goroutine. A nil condition holds for every row.
-func Predicate(condition *Expr) (func(row.Row) (bool, error), error) {
-	if condition == nil {
-		return func(row.Row) (bool, error) { return true, nil }, nil
-	}
-	p, err := Compile(condition)
-	return func(r row.Row) (bool, error) {
-		p.Load(r)
-		holds := isTrue(p.Value(0))
-		return holds && p.err == nil, p.err
-	}, err
-}
+// Bind makes cells the current row, and clears Err.
+func (p *Program) Bind(cells row.Cells) { p.cells, p.err = cells, nil }
 
-// Load makes r the current row, and clears Err.
+// Load is Bind for a row that has not been cut.
 func (p *Program) Load(r row.Row) {
-	for i := range p.cells {
-		p.cells[i], r = r.Cut()
-	}
-	p.err = nil
+	p.cut.Fill(r)
+	p.Bind(p.cut)
 }
 
 // Err returns the first failure on the current row.
 func (p *Program) Err() error { return p.err }
 
-// Value evaluates expression i. The result is valid until the next Load.
+// Value evaluates expression i. The result is valid until the next row.
 func (p *Program) Value(i int) types.Value { return p.evals[i]() }
-
-// AppendCells appends to r the cells of the first n expressions.
-func (p *Program) AppendCells(r row.Row, n int) row.Row {
-	for i := range n {
-		r = p.AppendCell(r, i)
-	}
-	return r
-}
 
 // AppendCell appends to r the cell of expression i.
 func (p *Program) AppendCell(r row.Row, i int) row.Row {
 	e := p.exprs[i]
-	if e.IsCell() && p.cells[e.Cell] != nil {
-		return row.AppendCell(r, p.cells[e.Cell])
+	if e.IsCell() {
+		return r.With(p.cells[e.Cell])
 	}
 	return types.Append(r, e.Type, p.evals[i]())
 }
@@ -102,9 +83,9 @@ func (p *Program) compile(e *Expr) eval {
 	var general eval
 	return func() types.Value {
 		switch n := quick(); {
-		case n == narrowNull:
+		case n == NarrowNull:
 			return types.Value{}
-		case n != wide:
+		case n != Wide:
 			return types.NewDecimal(types.Int128Of(n), e.Type.Scale)
 		case general == nil:
 			general = p.compileGeneral(e)
@@ -119,13 +100,17 @@ func (p *Program) compileGeneral(e *Expr) eval {
 		v, _ := e.Value()
 		return func() types.Value { return v }
 	case opCell:
-		for len(p.cells) <= e.Cell {
-			p.cells = append(p.cells, nil)
+		for len(p.cut) <= e.Cell {
+			p.cut = append(p.cut, nil)
 		}
 		return func() types.Value { return types.Decode(e.Type, p.cells[e.Cell]) }
 	}
-	if compile := compilers[e.Op]; compile != nil {
+	if lookUp := p.inList(e); lookUp != nil {
+		return lookUp
+	} else if compile := compilers[e.Op]; compile != nil {
 		return compile(p, e, p.compileAll(e.Args))
+	} else if f, ok := scalars[e.Op]; ok {
+		return f.compile(p, e, p.compileAll(e.Args))
 	}
 	p.fail(dberr.New(dberr.Internal, "The operation %q cannot be evaluated.", e.Op))
 	return nil

@@ -72,16 +72,11 @@ func trim(p *Program, e *Expr, args []eval) eval {
 }
 
 func substring(p *Program, e *Expr, args []eval) eval {
-	// offset returns where the first n characters of s end.
-	offset := func(s []byte, n int64) (end int) {
+	offset := func(s []byte, n int64) int {
 		if e.Type.IsBytes() {
 			return int(min(max(n, 0), int64(len(s))))
 		}
-		for ; n > 0 && end < len(s); n-- {
-			_, size := utf8.DecodeRune(s[end:])
-			end += size
-		}
-		return end
+		return offset(s, int(n))
 	}
 	return overStrings(e, args, func(s [][]byte, v []types.Value) types.Value {
 		text, skip := s[0], v[1].Int()-1

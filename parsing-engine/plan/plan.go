@@ -1,140 +1,164 @@
-// Package plan binds a statement to the catalog, and gives what the coordinator and the AMPs must do.
+// Package plan binds a statement to the catalog: it finds what each name means, checks types and rights,
+// and has package algebra make the steps.
 package plan
 
 import (
 	"ampsim/internal/catalog"
+	"ampsim/internal/dberr"
 	"ampsim/internal/row"
 	"ampsim/internal/types"
+	"ampsim/parsing-engine/algebra"
 	"ampsim/parsing-engine/expr"
+	"ampsim/parsing-engine/step"
 	"ampsim/parsing-engine/syntax"
 )
 
-// Catalog finds tables by their qualified names.
+// Catalog is the dictionary, as one transaction of one session sees it.
 type Catalog interface {
-	Table(name catalog.Name) (*catalog.Table, error)
+	// Find looks a name up, in database if it names none.
+	Find(name catalog.Name, database string) (Entry, error)
+	// Permit fails unless the user has a right; or, if an owner is named, unless that can grant it.
+	Permit(owner string, right catalog.Rights, on catalog.Name) error
+	// Triggers lists a table's enabled ones, and Children the tables that have a foreign key to it.
+	Triggers(*catalog.Table) []*catalog.Object
+	Children(*catalog.Table) []*catalog.Table
+	// Size tells about how many rows a table has.
+	Size(*catalog.Table) float64
+	// Numbered counts the numbers that a table's identity column has used, and keeps others from taking more.
+	Numbered(*catalog.Table) (int64, error)
+}
+
+// Entry is a table or an object.
+type Entry struct {
+	Table  *catalog.Table
+	Object *catalog.Object
+	// Rows is set for a table of the dictionary, which has none on the AMPs.
+	Rows func() (row.Batch, error)
 }
 
 // Session is what a statement's meaning depends on, besides the catalog.
 type Session = expr.Session
 
-// Plan is a pointer to one of the plan types of this package. Every name in it is qualified.
-type Plan interface{ plan() }
+// Call is a statement, and all that gives its names their meaning.
+type Call struct {
+	Statement syntax.Statement
+	Session   Session
+	// Database holds the objects that name none. It is the session's, except inside a stored object.
+	Database string
+	// Owner is the database whose rights count inside a stored object.
+	Owner string
+	// Anywhere is the slice for rows that no hash places.
+	Anywhere int
 
-// CreateDatabase makes a database, or a user if Database.User is set.
-type CreateDatabase struct {
-	// Database is owned by the session's user unless the statement said FROM.
-	Database catalog.Database
-	// Password is in the clear: the caller fills in the user's salt and hash.
-	Password string
-	// FallbackStated is false where the database takes the site's default.
-	FallbackStated bool
+	parameters map[string]*expr.Expr
+	firing     *firing
+	depth      int
 }
 
-// DropDatabase removes a database or a user.
-type DropDatabase syntax.DropDatabase
-
-// ModifyDatabase changes the space of a database or a user.
-type ModifyDatabase syntax.ModifyDatabase
-
-// UseDatabase changes the session's default database.
-type UseDatabase syntax.UseDatabase
-
-// SetQueryBand labels the session or its transaction.
-type SetQueryBand syntax.SetQueryBand
-
-// CreateTable makes a table.
-type CreateTable struct {
-	// Table is valid, and has no ID yet.
-	Table catalog.Table
-	// FallbackStated is false where the table takes its database's default.
-	FallbackStated bool
+// Program is what a statement does.
+type Program struct {
+	// Kind is SELECT, INSERT, UPDATE, DELETE, MERGE, ABORT or LOCKING.
+	Kind  string
+	Locks []algebra.Lock
+	Steps []*step.Step
+	// FirstSpool is the lowest number of its own spools. Those below belong to the statement that fired it.
+	FirstSpool int
+	// Columns describes the rows that the last step returns, if it does.
+	Columns []Column
+	// Counted lists the steps whose rows are those that it changed.
+	Counted []*step.Step
+	// Empties is set if it leaves a table with no rows.
+	Empties *catalog.Table
+	// Numbers is set if it takes identity numbers.
+	Numbers *Numbering
+	// Firings follow the steps, and then Otherwise if they changed no row.
+	Firings   []Firing
+	Otherwise *Call
 }
 
-// DropTable removes a table, which may not exist.
-type DropTable struct{ Name catalog.Name }
-
-// Insert adds a row that has the table's types and meets its constraints, uniqueness aside.
-type Insert struct {
+// Numbering takes a number for each row of a step, or with no step one.
+type Numbering struct {
 	Table *catalog.Table
-	Row   row.Row
+	Step  *step.Step
 }
 
-// InsertSelect adds a row for each row of a query.
-type InsertSelect struct {
-	Table *catalog.Table
-	Query *Query
-	// Set reads the query's result.
-	Set Assignment
-}
-
-// Update replaces rows.
-type Update struct {
-	Table *catalog.Table
-	// Where and Hash are as in Delete.
-	Where *expr.Expr
-	Hash  *catalog.RowHash
-	// Set reads the old row.
-	Set Assignment
-	// Moved is nil unless a primary index column is assigned. Then it gives the whole old rows that match.
-	Moved *Query
-}
-
-// Begin opens a transaction, or a level within the open one.
-type Begin syntax.Begin
-
-// End closes a level of the open transaction, and commits it if that is the last.
-type End syntax.End
-
-// Rollback undoes the open transaction.
-type Rollback syntax.Rollback
-
-// Delete removes rows.
-type Delete struct {
-	Table *catalog.Table
-	// Where is nil for all rows. expr.Predicate compiles it.
-	Where *expr.Expr
-	// Hash is set when only rows with that row hash can match.
-	Hash *catalog.RowHash
-}
-
-// Query reads rows: each AMP runs AMPStep over its rows of Table, and the coordinator runs FinalStep
-// with one input for each AMP's output.
-type Query struct {
-	// Table is nil for a SELECT without FROM, which has only a FinalStep, with no inputs.
-	Table *catalog.Table
-	// Access is LOCKING … FOR ACCESS.
-	Access bool
-	// ForWrite is LOCKING … FOR WRITE or EXCLUSIVE. It excludes Access.
-	ForWrite bool
-	// WholeTable asks for a lock on the table even where Hash is set.
-	WholeTable bool
-	// Hash is set when only rows with that row hash can match, so that one AMP is enough.
-	Hash      *catalog.RowHash
-	Columns   []Column
-	AMPStep   Step
-	FinalStep Step
+// Firing is a trigger's work: its calls are made for each row of a query.
+type Firing struct {
+	Rows  *Program
+	Calls func(row.Row) []Call
 }
 
 // Column is a column of a query's result.
 type Column struct {
-	Name string `msgpack:"name"`
+	Name string
 	// Title heads the column in a report. It is Name unless a TITLE applies.
-	Title string     `msgpack:"title"`
-	Type  types.Type `msgpack:"type"`
+	Title string
+	Type  types.Type
 }
 
-func (*CreateDatabase) plan() {}
-func (*DropDatabase) plan()   {}
-func (*ModifyDatabase) plan() {}
-func (*UseDatabase) plan()    {}
-func (*SetQueryBand) plan()   {}
-func (*CreateTable) plan()    {}
-func (*DropTable) plan()      {}
-func (*Insert) plan()         {}
-func (*InsertSelect) plan()   {}
-func (*Update) plan()         {}
-func (*Begin) plan()          {}
-func (*End) plan()            {}
-func (*Rollback) plan()       {}
-func (*Delete) plan()         {}
-func (*Query) plan()          {}
+// Bind plans a query or a change.
+func Bind(call Call, cat Catalog) (*Program, error) {
+	b := newBinder(call, cat)
+	b.statement(call.Statement)
+	return b.finish()
+}
+
+func (b *binder) statement(stmt syntax.Statement) {
+	switch stmt := stmt.(type) {
+	case *syntax.Locked:
+		b.locked(stmt)
+	case syntax.Query:
+		b.retrieve(b.query(stmt, true))
+	case *syntax.Insert:
+		b.insert(stmt)
+	case *syntax.InsertSelect:
+		b.insertSelect(stmt)
+	case *syntax.Update:
+		b.update(stmt)
+	case *syntax.Delete:
+		b.delete(stmt)
+	case *syntax.Merge:
+		b.merge(stmt)
+	case *syntax.Rollback:
+		b.program.Kind = "ABORT"
+		b.enter(b.outermost, true)
+		b.from(stmt.From)
+		where := b.where(stmt.Where)
+		b.run(algebra.Assert(b.filter(b.scope.rel, where), step.Assertion{Never: always, Error: Aborted(stmt)}))
+	default:
+		b.Fail(dberr.Unsupported("This statement in this place"))
+	}
+}
+
+// Aborted is the error with which an ABORT or a ROLLBACK ends its transaction.
+func Aborted(stmt *syntax.Rollback) *dberr.Error {
+	if stmt.Message != nil {
+		return dberr.New(dberr.AbortWithCause, "%s", *stmt.Message)
+	}
+	return dberr.New(dberr.UserAbort, "User-generated transaction ABORT.")
+}
+
+func (b *binder) retrieve(r result) {
+	b.program.Kind, b.program.Columns = "SELECT", []Column{}
+	for _, c := range r.columns {
+		b.program.Columns = append(b.program.Columns, Column{c.name, c.title, c.shownType()})
+	}
+	if b.Err() == nil {
+		b.planner.Return(r.rel, r.ids(), r.order, r.top)
+	}
+}
+
+// Empty plans the deletion of all a table's rows, with no regard to rights, triggers or foreign keys.
+func Empty(table *catalog.Table, s Session) (*Program, error) {
+	b := newBinder(Call{Session: s}, nil)
+	b.planner.Clear(table)
+	return b.finish()
+}
+
+// Sorted plans a query for all the rows of a table that may be in no catalog, in the order of the first column.
+func Sorted(table *catalog.Table, s Session) (*Program, error) {
+	b := newBinder(Call{Session: s}, nil)
+	from := b.stored(table, syntax.ForAccess, false)
+	b.retrieve(result{rel: from.rel, columns: from.columns, order: algebra.Ascending(from.base.IDs[:1])})
+	return b.finish()
+}

@@ -5,57 +5,51 @@ import (
 	"slices"
 	"strconv"
 
+	"ampsim/internal/catalog"
 	"ampsim/parsing-engine/scan"
 )
 
-func (p parser) createDatabase(user bool) Statement {
+func (p parser) createDatabase(kind catalog.Kind) Statement {
 	start := p.Pos()
-	db := &CreateDatabase{Name: p.name("a database name"), User: user}
+	db := &CreateDatabase{Name: p.name("a database name"), Kind: kind}
 	p.Conceal(true)
 	if p.Accept("FROM") {
 		db.Owner = p.name("the owner's name")
 	}
-	given := p.databaseOptions(db)
-	if !slices.Contains(given, "PERM") {
+	if db.DatabaseOptions = p.databaseOptions(kind); db.Perm == nil {
 		p.Errorf(start, "a new database or user needs PERM = bytes")
 	}
-	if user && db.Password == "" {
+	if kind == catalog.UserKind && db.Password == nil {
 		p.Errorf(start, "a new user needs a PASSWORD")
 	}
 	return db
 }
 
 func (p parser) modifyDatabase() Statement {
-	db := CreateDatabase{User: p.ExpectAny("DATABASE", "USER") == "USER"}
-	start := p.Pos()
-	db.Name = p.name("a database name")
+	db := &ModifyDatabase{Kind: catalog.Kind(p.ExpectAny("DATABASE", "USER")), Name: p.name("a database name")}
 	p.Conceal(true)
-	for _, option := range p.databaseOptions(&db) {
-		if option != "PERM" {
-			p.unsupported(start, "MODIFY of "+option)
-		}
-	}
-	return &ModifyDatabase{Name: db.Name, User: db.User, Perm: db.Perm}
+	db.DatabaseOptions = p.databaseOptions(db.Kind)
+	return db
 }
 
-// databaseOptions reads `AS option, …` into db, and returns the options' names.
-func (p parser) databaseOptions(db *CreateDatabase) []string {
+// databaseOptions reads `AS option, …`.
+func (p parser) databaseOptions(kind catalog.Kind) (db DatabaseOptions) {
 	p.Expect("AS")
 	var given []string
 	for more := true; more; more = p.Accept(",") || !p.At(";") && !p.AtEOF() {
 		pos := p.Pos()
-		option := p.databaseOption(db)
+		option := p.databaseOption(&db, kind == catalog.UserKind)
 		if option != "JOURNAL" && slices.Contains(given, option) {
 			p.Errorf(pos, "%s is given twice", option)
 		}
 		given = append(given, option)
 	}
-	return given
+	return db
 }
 
-func (p parser) databaseOption(db *CreateDatabase) string {
+func (p parser) databaseOption(db *DatabaseOptions, user bool) string {
 	if p.AcceptAny("PERMANENT", "PERM") != "" {
-		db.Perm = p.space()
+		db.Perm = new(p.space())
 		return "PERM"
 	}
 	if limit := p.AcceptAny("SPOOL", "TEMPORARY"); limit != "" {
@@ -82,16 +76,16 @@ func (p parser) databaseOption(db *CreateDatabase) string {
 			account()
 		}
 		return "ACCOUNT"
-	case db.User && p.Accept("PASSWORD"):
+	case user && p.Accept("PASSWORD"):
 		p.Expect("=")
-		if kind := p.Peek().Kind; kind != scan.Word && kind != scan.Quoted {
+		if kind := p.Peek().Kind; kind != scan.Word && kind != scan.Quoted || p.Peek().Text == "" {
 			p.Expected("a password, bare or in double quotes")
 		}
-		db.Password = p.Next().Text
+		db.Password = new(p.Next().Text)
 		return "PASSWORD"
-	case db.User && p.Accept("DEFAULT DATABASE"):
+	case user && p.Accept("DEFAULT DATABASE"):
 		p.Expect("=")
-		db.DefaultDatabase = p.name("a database name")
+		db.DefaultDatabase = new(p.name("a database name"))
 		return "DEFAULT DATABASE"
 	}
 	p.refuse("STARTUP", "COLLATION", "TIME ZONE", "DATEFORM", "DEFAULT CHARACTER SET", "DEFAULT ROLE",
@@ -140,17 +134,6 @@ func (p parser) journal() bool {
 	return false
 }
 
-func (p parser) drop() Statement {
-	p.refuseAfter("DROP ", unbuiltObjects...)
-	object := p.ExpectAny("TABLE", "DATABASE", "USER")
-	p.foreign("IF EXISTS", "drop it anyway and ignore the error")
-	if object != "TABLE" {
-		return &DropDatabase{Name: p.name("a database name"), User: object == "USER"}
-	}
-	defer p.Accept("ALL")
-	return &DropTable{Name: p.tableName()}
-}
-
 func (p parser) queryBand() Statement {
 	band := &SetQueryBand{}
 	p.Expect("=")
@@ -162,4 +145,15 @@ func (p parser) queryBand() Statement {
 	band.ForTransaction = p.ExpectAny("SESSION", "TRANSACTION") == "TRANSACTION"
 	p.Accept("VOLATILE")
 	return band
+}
+
+func (p parser) setSession() Statement {
+	pos := p.Pos()
+	if p.Accept("DATABASE") {
+		return &UseDatabase{Name: p.name("a database name")}
+	} else if !p.Accept("DATEFORM") {
+		p.unsupported(pos, "SET SESSION "+p.Peek().Keyword())
+	}
+	p.Expect("=")
+	return &SetDateForm{ANSI: p.ExpectAny("ANSIDATE", "INTEGERDATE") == "ANSIDATE"}
 }

@@ -1,6 +1,8 @@
 package syntax
 
 import (
+	"slices"
+
 	"ampsim/internal/types"
 	"ampsim/parsing-engine/scan"
 )
@@ -14,7 +16,8 @@ var typeNames = map[string]types.Kind{
 	"CHAR": types.Char, "CHARACTER": types.Char, "VARCHAR": types.VarChar, "LONG": types.VarChar,
 	"BYTE": types.Byte, "VARBYTE": types.VarByte,
 	"DATE": types.Date, "ANSIDATE": types.Date, "INTEGERDATE": types.Date,
-	"TIME": types.Time, "TIMESTAMP": types.Timestamp,
+	"TIME": types.Time, "TIMESTAMP": types.Timestamp, "INTERVAL": types.Interval,
+	"CLOB": types.VarChar, "BLOB": types.VarByte, "BINARY": types.VarByte,
 }
 
 // Resolve returns the type, in the given character set unless it states its own.
@@ -38,11 +41,18 @@ func (p parser) dataType() DataType {
 		p.Expected("a data type")
 	}
 	name := p.Next().Keyword()
-	t := DataType{Type: types.Type{Kind: typeNames[name]}}
+	t := DataType{Kind: typeNames[name]}
 	if t.Kind == types.Char && p.Accept("VARYING") {
 		t.Kind = types.VarChar
 	}
 	switch {
+	case name == "INTERVAL":
+		t.Type = p.intervalFields()
+	case name == "CLOB", name == "BLOB":
+		t.Large, t.Length = true, p.largeSize()
+	case name == "BINARY", p.At("LARGE"):
+		p.Expect("LARGE OBJECT")
+		t.Kind, t.Large, t.Length = max(t.Kind, types.VarChar), true, p.largeSize()
 	case name == "DOUBLE":
 		p.Expect("PRECISION")
 	case name == "FLOAT":
@@ -72,6 +82,42 @@ func (p parser) size(what string, least, most, otherwise int) int {
 	}
 	defer p.Expect(")")
 	return p.ExpectInt(what, least, most)
+}
+
+// largeSize reads an optional `(n [K|M|G])`.
+func (p parser) largeSize() int {
+	if !p.Accept("(") {
+		return types.MaxLargeLength
+	}
+	defer p.Expect(")")
+	return p.ExpectInt("the length", 1, types.MaxLargeLength) << map[string]int{"K": 10, "M": 20, "G": 30}[p.AcceptAny("K", "M", "G")]
+}
+
+// intervalFields reads what follows INTERVAL, such as DAY(4) TO SECOND(0).
+func (p parser) intervalFields() types.Type {
+	pos := p.Pos()
+	unit := func() types.Unit {
+		return types.Unit(max(1, slices.Index(types.UnitNames, p.ExpectAny(types.UnitNames[1:]...))))
+	}
+	t := types.Type{Kind: types.Interval, From: unit(), Precision: 2, Scale: types.MaxSecondScale}
+	if p.Accept("(") {
+		if t.Precision = p.ExpectInt("the precision", 1, types.MaxIntervalPrecision); t.From == types.Second && p.Accept(",") {
+			t.Scale = p.ExpectInt("the precision", 0, types.MaxSecondScale)
+		}
+		p.Expect(")")
+	}
+	if t.To = t.From; p.Accept("TO") {
+		if t.To = unit(); t.To <= t.From || t.InMonths() && t.To > types.Month {
+			p.Errorf(pos, "an interval runs from YEAR to MONTH, or from a larger to a smaller of DAY, HOUR, MINUTE and SECOND")
+			t.To = t.From
+		} else if t.To == types.Second {
+			t.Scale = p.size("the precision", 0, types.MaxSecondScale, t.Scale)
+		}
+	}
+	if t.To != types.Second {
+		t.Scale = 0
+	}
+	return t
 }
 
 // digits reads the optional precision and scale of DECIMAL and NUMBER.
@@ -128,11 +174,11 @@ func (p parser) atConversion() bool {
 	if attributeOpeners[p.Peek().Keyword()] || p.AcceptAny("NOT CASESPECIFIC", "NOT CS", "CHARACTER SET") != "" {
 		return true
 	}
-	if !p.atType() && !p.At("INTERVAL") {
+	if !p.atType() {
 		return false
 	}
 	p.Next()
-	return p.Peek().Kind != scan.String // DATE '…' is a literal
+	return p.Peek().Kind != scan.String && !p.At("-") && !p.At("+") // DATE '…' is a literal
 }
 
 // conversion reads the type and attributes of either form of cast, and the closing parenthesis.

@@ -1,41 +1,71 @@
 package syntax
 
 import (
-	"math"
-
+	"ampsim/internal/catalog"
 	"ampsim/parsing-engine/scan"
 )
 
-// change reads an INSERT, an UPDATE or a DELETE, if one comes next.
-func (p parser) change() Statement {
-	switch {
+// manipulation reads a query or a change, if one comes next.
+func (p parser) manipulation() Statement {
+	switch verb := p.Peek().Keyword(); {
+	case p.At("LOCKING") || p.At("LOCK"):
+		locked := &Locked{Locks: p.locks()}
+		if !p.At(";") && !p.AtEOF() {
+			if locked.Statement = p.manipulation(); locked.Statement == nil {
+				p.Expected("a query or a change")
+			}
+		}
+		return locked
 	case p.AcceptAny("INSERT", "INS") != "":
 		return p.insert()
 	case p.AcceptAny("UPDATE", "UPD") != "":
 		return p.update()
 	case p.AcceptAny("DELETE", "DEL") != "":
 		return p.delete()
+	case p.Accept("MERGE"):
+		return p.merge()
+	case p.AcceptAny("ROLLBACK WORK", "ROLLBACK", "ABORT") != "":
+		stmt := &Rollback{}
+		if p.Peek().Kind == scan.String {
+			stmt.Message = new(p.Next().Text)
+		}
+		if stmt.From = p.from(); p.Accept("WHERE") {
+			stmt.Where = p.expr()
+		}
+		return stmt
+	case p.AcceptAny("EXECUTE", "EXEC") != "":
+		return p.exec()
+	case verb == "(" || p.atQuery():
+		return p.query()
 	}
 	return nil
 }
 
 func (p parser) insert() Statement {
 	p.Accept("INTO")
-	ins := &Insert{Table: p.tableName()}
+	table := p.tableName()
+	if p.Accept(". *") {
+		return &Insert{Table: table, AllFields: true}
+	}
+	var columns []string
+	if p.atColumnList() {
+		columns = parenthesized(p, p.columnName)
+	}
+	defer p.refuse("LOGGING")
+	if p.atQuery() {
+		return &InsertSelect{Table: table, Columns: columns, Query: p.query()}
+	}
+	return p.insertValues(table, columns)
+}
+
+func (p parser) insertValues(table catalog.Name, columns []string) *Insert {
+	ins := &Insert{Table: table, Columns: columns}
 	switch {
-	case p.Accept(". *"):
-		ins.AllFields = true
-	case p.Accept("DEFAULT VALUES"):
+	case columns == nil && p.Accept("DEFAULT VALUES"):
 		ins.DefaultValues = true
-	case p.atAssignments():
+	case columns == nil && p.atAssignments():
 		ins.Values = parenthesized(p, p.assignment(&ins.Columns, p.insertValue))
 	default:
-		if p.atColumnList() {
-			ins.Columns = parenthesized(p, p.columnName)
-		}
-		if query := p.source(); query != nil {
-			return &InsertSelect{Table: ins.Table, Columns: ins.Columns, Query: query}
-		}
 		p.Accept("VALUES")
 		ins.Values = parenthesized(p, p.insertValue)
 		if p.At(", (") {
@@ -45,27 +75,22 @@ func (p parser) insert() Statement {
 	return ins
 }
 
-// source reads the query of an INSERT ... SELECT, if one comes next.
-func (p parser) source() *Select {
-	p.refuse("WITH")
-	switch {
-	case p.At("SELECT") || p.At("SEL"):
-		return p.query()
-	case p.At("( SELECT") || p.At("( SEL"):
-		p.Next()
-		defer p.Expect(")")
-		return p.query()
-	}
-	return nil
-}
-
 // assignment returns the rule for `column = value`, which adds the column to a list.
 func (p parser) assignment(columns *[]string, value func() Expr) func() Expr {
 	return func() Expr {
 		*columns = append(*columns, p.columnName())
+		if p.At(".") {
+			p.Errorf(p.Pos(), "Teradata takes no table's name before a column that is assigned")
+		}
 		p.Expect("=")
 		return value()
 	}
+}
+
+func (p parser) set() (set Assignments) {
+	p.Expect("SET")
+	set.Values = list(p, p.assignment(&set.Columns, p.valueOrDefault))
+	return set
 }
 
 func (p parser) atAssignments() bool {
@@ -100,20 +125,24 @@ func (p parser) valueOrDefault() Expr {
 }
 
 func (p parser) update() Statement {
-	upd := &Update{Table: p.tableRef()}
-	p.refuseAs("UPDATE ... FROM", "FROM")
-	p.Expect("SET")
-	upd.Values = list(p, p.assignment(&upd.Columns, p.valueOrDefault))
-	upd.Where = p.whereOrAll()
-	p.refuseAs("UPDATE ... ELSE INSERT", "ELSE")
+	upd := &Update{Table: p.tableRef(), From: p.from(), Set: p.set(), Where: p.whereOrAll()}
+	if pos := p.Pos(); p.Accept("ELSE") {
+		p.ExpectAny("INSERT", "INS")
+		if upd.Else, _ = p.insert().(*Insert); upd.Else == nil {
+			p.Errorf(pos, "an upsert inserts one row of VALUES")
+		}
+	}
 	return upd
 }
 
 func (p parser) delete() Statement {
 	p.Accept("FROM")
-	from := p.tableRef()
-	p.refuseAs("A join", "FROM")
-	return &Delete{From: from, Where: p.whereOrAll()}
+	del := &Delete{Table: p.tableRef(), From: p.from()}
+	if del.From == nil && p.Accept(",") {
+		del.From = list(p, p.joined)
+	}
+	del.Where = p.whereOrAll()
+	return del
 }
 
 func (p parser) whereOrAll() Expr {
@@ -124,81 +153,76 @@ func (p parser) whereOrAll() Expr {
 	return nil
 }
 
-func (p parser) tableRef() TableRef {
-	p.refuseAs("A derived table", "(")
-	p.refuseAs("A table function", "TABLE")
-	ref := TableRef{Name: p.tableName(), Alias: p.alias()}
-	p.refuseAs("A join", joinOpeners...)
-	return ref
-}
-
-func (p parser) query() *Select {
-	q := &Select{}
-	p.ExpectAny("SELECT", "SEL")
-	p.refuseAfter("SELECT ", "AND CONSUME", "NORMALIZE")
-	q.Distinct = p.AcceptAny("DISTINCT", "ALL") == "DISTINCT"
-	if pos := p.Pos(); p.Accept("TOP") {
-		count := p.Mark()
-		p.Next()
-		p.refuseAfter("TOP n ", "PERCENT", "WITH TIES")
-		if p.Err() == nil {
-			p.Reset(count)
+func (p parser) merge() Statement {
+	p.Accept("INTO")
+	m := &Merge{Table: p.tableRef()}
+	if p.Expect("USING"); p.Accept("VALUES") {
+		values := &Select{}
+		for _, value := range parenthesized(p, p.expr) {
+			values.Items = append(values.Items, SelectItem{Expr: value})
 		}
-		q.Top = new(p.ExpectInt("the number of rows", 0, math.MaxInt))
-		if q.Distinct {
-			p.Errorf(pos, "TOP cannot be used with DISTINCT")
+		m.Source = p.derived(values)
+	} else {
+		m.Source = p.fromPrimary()
+	}
+	p.Expect("ON")
+	m.On = p.expr()
+	p.Expect("WHEN")
+	for more := true; more; more = p.Accept("WHEN") {
+		p.foreign("MATCHED AND", "put the condition after ON, or in the source")
+		if m.Insert == nil && p.Accept("NOT MATCHED") {
+			p.Expect("THEN")
+			p.ExpectAny("INSERT", "INS")
+			var columns []string
+			if p.atColumnList() {
+				columns = parenthesized(p, p.columnName)
+			}
+			m.Insert = p.insertValues(m.Table.Name, columns)
+		} else if p.Expect("MATCHED THEN"); m.Update != nil || m.Delete || m.Insert != nil {
+			p.Errorf(p.Pos(), "MERGE takes one WHEN MATCHED, and then one WHEN NOT MATCHED")
+		} else if m.Delete = p.ExpectAny("UPDATE", "UPD", "DELETE") == "DELETE"; !m.Delete {
+			m.Update = new(p.set())
 		}
 	}
-	q.Items = list(p, p.selectItem)
-	if p.Accept("FROM") {
-		q.From = new(p.tableRef())
+	if m.Delete && m.Insert != nil {
+		p.Errorf(p.End(), "a MERGE that deletes cannot also insert")
 	}
-	for p.clause(q) {
-		continue
-	}
-	return q
+	p.refuse("LOGGING")
+	return m
 }
 
-// clause reads one of the clauses after FROM, which Teradata takes in any order.
-func (p parser) clause(q *Select) bool {
-	p.refuse("QUALIFY", "SAMPLE", "UNION", "INTERSECT", "EXCEPT", "MINUS", "EXPAND ON", "WITH", "INTO")
-	p.foreign("LIMIT", "write SELECT TOP n")
-	switch {
-	case q.Where == nil && p.Accept("WHERE"):
-		q.Where = p.expr()
-	case q.GroupBy == nil && p.Accept("GROUP BY"):
-		q.GroupBy = list(p, func() Expr {
-			p.refuse("ROLLUP", "CUBE", "GROUPING SETS")
-			return p.expr()
-		})
-	case q.Having == nil && p.Accept("HAVING"):
-		q.Having = p.expr()
-	case q.OrderBy == nil && p.Accept("ORDER BY"):
-		q.OrderBy = list(p, p.orderItem)
-	default:
-		return false
+func (p parser) exec() Statement {
+	e := &Exec{Macro: p.tableName()}
+	if p.atAssignments() {
+		e.Arguments.Values = parenthesized(p, p.assignment(&e.Arguments.Columns, p.expr))
+	} else if p.At("(") {
+		e.Arguments.Values = parenthesized(p, p.insertValue)
 	}
-	return true
+	return e
 }
 
-func (p parser) selectItem() SelectItem {
-	if p.Accept("*") {
-		return SelectItem{Expr: &Star{}}
-	}
-	start := p.Pos()
-	item := SelectItem{Expr: p.expr()}
-	item.Text = p.Source(start, p.End())
-	if _, star := item.Expr.(*Star); !star {
-		item.Alias = p.alias()
-	}
-	return item
+var severities = map[string]Severity{
+	"ACCESS": ForAccess, "READ": ForRead, "SHARE": ForRead, "WRITE": ForWrite, "EXCLUSIVE": ForExclusive, "EXCL": ForExclusive,
 }
 
-func (p parser) orderItem() OrderItem {
-	item := OrderItem{Expr: p.expr(), Descending: p.AcceptAny("ASC", "DESC") == "DESC"}
-	item.NullsFirst = !item.Descending
-	if p.Accept("NULLS") {
-		item.NullsFirst = p.ExpectAny("FIRST", "LAST") == "FIRST"
+// locks reads any LOCKING modifiers.
+func (p parser) locks() (locks []Lock) {
+	for p.AcceptAny("LOCKING", "LOCK") != "" {
+		var lock Lock
+		switch {
+		case p.Accept("ROW"):
+		case p.Accept("DATABASE"):
+			lock.On = catalog.Name{Database: p.name("a database name")}
+		default:
+			p.AcceptAny("TABLE", "VIEW")
+			lock.On = p.tableName()
+		}
+		p.AcceptAny("FOR", "IN")
+		p.refuseAfter("LOCKING FOR ", "CHECKSUM", "LOAD COMMITTED", "READ OVERRIDE")
+		lock.Severity = severities[p.ExpectAny("ACCESS", "READ", "SHARE", "WRITE", "EXCLUSIVE", "EXCL")]
+		p.Accept("MODE")
+		p.refuse("NOWAIT")
+		locks = append(locks, lock)
 	}
-	return item
+	return locks
 }

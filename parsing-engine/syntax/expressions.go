@@ -10,11 +10,13 @@ type Expr interface{ expr() }
 
 // Literal is a constant.
 type Literal struct {
-	// Kind is Null, Number (any decimal spelling), VarChar, VarByte, Date, Time, Timestamp, or the
-	// integer kind of a hex literal.
+	// Kind is Null, Number (any decimal spelling), VarChar, VarByte, Date, Time, Timestamp, Interval, or
+	// the integer kind of a hex literal.
 	Kind types.Kind
 	// Text has no quotes. Hex literals are decoded: to bytes, or to a decimal number.
 	Text string
+	// Interval is the type of an INTERVAL literal.
+	Interval types.Type
 }
 
 // Column names a column, or an alias in the select list.
@@ -65,9 +67,10 @@ type Operation struct {
 // Call applies a function. CURRENT_DATE, USER and their like are calls with no arguments.
 type Call struct {
 	Name string // in upper case
-	// Modifier is DISTINCT in an aggregate, the field of EXTRACT, or the side of TRIM.
+	// Modifier is DISTINCT in an aggregate, the field of EXTRACT, the side of TRIM, or IGNORE NULLS.
 	Modifier string
 	Args     []Expr
+	Over     *Window
 }
 
 // Case is CASE. Operand and Else may be nil.
@@ -88,13 +91,41 @@ type Cast struct {
 	Named string
 	// Teradata marks the second form, which converts numbers to text by their FORMAT.
 	Teradata bool
+	// Try is TRYCAST, which gives NULL for a value that does not convert.
+	Try bool
 }
 
-func (*Literal) expr()   {}
-func (*Column) expr()    {}
-func (*Star) expr()      {}
-func (*Field) expr()     {}
-func (*Operation) expr() {}
-func (*Call) expr()      {}
-func (*Case) expr()      {}
-func (*Cast) expr()      {}
+// Difference is `(x - y) DAY TO SECOND`, an interval of the given type.
+type Difference struct {
+	X, Y Expr
+	Type types.Type
+}
+
+// Subquery is a query that gives one value.
+type Subquery struct{ Query Query }
+
+// Quantified holds if Values compare by Op with some row of a query. With no Values it is EXISTS.
+// IN is Equal, and ALL is parsed as Not around the opposite comparison.
+type Quantified struct {
+	Op     Operator
+	Values []Expr
+	Query  Query
+}
+
+// tuple is values in parentheses, on their way to a Quantified.
+type tuple struct{ values []Expr }
+
+func (*Literal) expr()    {}
+func (*Column) expr()     {}
+func (*Star) expr()       {}
+func (*Field) expr()      {}
+func (*Operation) expr()  {}
+func (*Call) expr()       {}
+func (*Case) expr()       {}
+func (*Cast) expr()       {}
+func (*Difference) expr() {}
+func (*Subquery) expr()   {}
+func (*Quantified) expr() {}
+func (*RangeN) expr()     {}
+func (*CaseN) expr()      {}
+func (*tuple) expr()      {}

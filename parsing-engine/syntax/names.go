@@ -89,3 +89,11 @@ func (p parser) alias() string {
 	}
 	return ""
 }
+
+// Quote returns a name as a statement must spell it. It leaves an empty one so.
+func Quote(name string) string {
+	if t := scan.New(name).Next(); name == "" || t.Kind == scan.Word && t.Text == name && !reserved[t.Keyword()] {
+		return name
+	}
+	return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
+}

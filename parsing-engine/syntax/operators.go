@@ -1,6 +1,11 @@
 package syntax
 
-import "ampsim/parsing-engine/scan"
+import (
+	"slices"
+
+	"ampsim/internal/types"
+	"ampsim/parsing-engine/scan"
+)
 
 // The rules run from the loosest operator to the tightest.
 
@@ -9,7 +14,9 @@ var (
 		"=": Equal, "EQ": Equal, "<>": NotEqual, "^=": NotEqual, "NE": NotEqual, "<": Less, "LT": Less,
 		"<=": LessOrEqual, "LE": LessOrEqual, ">": Greater, "GT": Greater, ">=": GreaterOrEqual, "GE": GreaterOrEqual,
 	}
-	subqueryOpeners = []string{"( SELECT", "( SEL", "( WITH", "EXISTS"}
+	opposites = map[Operator]Operator{
+		Equal: NotEqual, NotEqual: Equal, Less: GreaterOrEqual, GreaterOrEqual: Less, Greater: LessOrEqual, LessOrEqual: Greater,
+	}
 )
 
 func operation(op Operator, args ...Expr) Expr { return &Operation{Op: op, Args: args} }
@@ -42,12 +49,20 @@ func (p parser) negation() Expr {
 }
 
 func (p parser) predicate() Expr {
+	if p.Accept("EXISTS") {
+		return &Quantified{Query: p.subquery()}
+	}
 	left := p.value()
 	p.foreign("!=", "write <>")
 	if op, ok := comparisons[p.Peek().Keyword()]; ok {
 		p.Next()
-		p.refuseAfter("A comparison with ", "ANY", "ALL", "SOME")
-		return operation(op, left, p.value())
+		switch p.AcceptAny("ANY", "SOME", "ALL") {
+		case "":
+			return operation(op, left, p.value())
+		case "ALL":
+			return operation(Not, p.some(left, opposites[op]))
+		}
+		return p.some(left, op)
 	}
 	is := p.Accept("IS")
 	negated := p.Accept("NOT")
@@ -56,7 +71,7 @@ func (p parser) predicate() Expr {
 	case is && p.Accept("NULL"):
 		e = operation(IsNull, left)
 	case p.Accept("IN"):
-		e = operation(In, append([]Expr{left}, p.inList()...)...)
+		e = p.some(left, Equal)
 	case is:
 		p.Expected("NULL")
 	case p.Accept("BETWEEN"):
@@ -79,8 +94,28 @@ func (p parser) predicate() Expr {
 	return e
 }
 
+// some reads a query or a list, with one of whose values left must compare by op.
+func (p parser) some(left Expr, op Operator) Expr {
+	if p.atSubquery() {
+		if values, ok := left.(*tuple); ok {
+			return &Quantified{op, values.values, p.subquery()}
+		}
+		return &Quantified{op, []Expr{left}, p.subquery()}
+	}
+	items := p.inList()
+	if op == Equal {
+		return operation(In, append([]Expr{left}, items...)...)
+	}
+	for i, item := range items {
+		items[i] = operation(op, left, item)
+	}
+	return operation(Or, items...)
+}
+
 func (p parser) inList() []Expr {
-	p.refuseAs("A subquery", subqueryOpeners...)
+	if p.atSubquery() {
+		p.unsupported(p.Pos(), "LIKE with a subquery")
+	}
 	if !p.At("(") {
 		return []Expr{p.value()}
 	}
@@ -116,7 +151,9 @@ func (p parser) value() Expr { return p.series(Concat, p.sum) }
 
 func (p parser) sum() Expr { return p.chain(p.product, "+", "-") }
 
-func (p parser) product() Expr { return p.chain(p.signed, "*", "/", "MOD") }
+func (p parser) product() Expr { return p.chain(p.power, "*", "/", "MOD") }
+
+func (p parser) power() Expr { return p.chain(p.signed, "**") }
 
 // chain reads operators that group to the left. Each deepens the tree, and so counts as nesting.
 func (p parser) chain(operand func() Expr, operators ...string) Expr {
@@ -124,7 +161,11 @@ func (p parser) chain(operand func() Expr, operators ...string) Expr {
 	for op := p.AcceptAny(operators...); op != ""; op = p.AcceptAny(operators...) {
 		p.Enter()
 		defer p.Leave()
-		e = operation(Operator(op), e, operand())
+		if args := []Expr{e, operand()}; op == "**" {
+			e = &Call{Name: "POWER", Args: args}
+		} else {
+			e = operation(Operator(op), args...)
+		}
 	}
 	return e
 }
@@ -145,18 +186,16 @@ func (p parser) signed() Expr {
 	return operation(Negate, p.signed())
 }
 
-// converted reads any `(type, attributes)` after e.
+// converted reads any interval's fields and `(type, attributes)` after e.
 func (p parser) converted(e Expr) Expr {
+	if o, ok := e.(*Operation); ok && o.Op == Subtract && slices.Contains(types.UnitNames[1:], p.Peek().Keyword()) {
+		e = &Difference{o.Args[0], o.Args[1], p.intervalFields()}
+	}
 	for p.atConversion() {
 		p.Enter()
 		defer p.Leave()
 		p.Next()
 		e = p.conversion(&Cast{Value: e, Teradata: true})
-	}
-	p.refuseAs("Exponentiation", "**")
-	p.refuseAs("A window function", "OVER")
-	if difference, ok := e.(*Operation); ok && difference.Op == Subtract {
-		p.refuseAs("An interval", "YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND")
 	}
 	p.refuse("AT LOCAL", "AT TIME ZONE")
 	return e

@@ -33,16 +33,35 @@ func run[T any](s *scan.Scanner, rule func(parser) T) (T, error) {
 func Parse(text string) (Statement, error) {
 	return run(scan.New(text), func(p parser) Statement {
 		stmt := p.statement()
-		p.terminator()
-		if !p.AtEOF() {
-			pos := p.Pos()
-			if !isDML(stmt) {
-				p.Fail(pos, dberr.New(dberr.DDLNotLast, "A DDL statement must be the last in its request."))
-			}
-			p.statement()
-			p.unsupported(pos, "A request of several statements")
+		if p.terminator(); !p.AtEOF() {
+			p.Expected("the end of the text")
 		}
 		return stmt
+	})
+}
+
+// ParseRequest reads all that is left: an optional USING, and one or more statements.
+func ParseRequest(s *scan.Scanner) (Request, error) {
+	return run(s, func(p parser) (r Request) {
+		if p.Accept("USING") {
+			if p.At("(") {
+				r.Using = parenthesized(p, p.parameter)
+			} else {
+				r.Using = list(p, p.parameter)
+			}
+		}
+		for defined := false; r.Statements == nil || !p.AtEOF(); {
+			pos, stmt := p.Pos(), p.statement()
+			if _, ends := stmt.(*End); defined && !ends {
+				p.Fail(pos, dberr.New(dberr.DDLNotLast, "A DDL statement must be the last in its request."))
+			}
+			_, defined = stmt.(Definition)
+			r.Statements = append(r.Statements, stmt)
+			for p.terminator(); p.Accept(";"); {
+				continue
+			}
+		}
+		return r
 	})
 }
 
@@ -112,20 +131,12 @@ var passwordClause = regexp.MustCompile(`(?is)(\bPASSWORD\b(?:\s|=|/\*.*?\*/|--[
 // Redact returns a statement's text with any password masked, fit for a log.
 func Redact(text string) string {
 	s := scan.New(text)
-	if s.AcceptAny("CREATE USER", "CREATE DATABASE", "CD", "MODIFY") == "" {
+	if s.AcceptAny("CREATE USER", "CREATE DATABASE", "CD", "MODIFY", "CREATE MACRO", "REPLACE MACRO", "CM", "EXPLAIN") == "" {
 		if _, err := Parse(text); err == nil {
 			return text
 		}
 	}
 	return passwordClause.ReplaceAllString(text, "${1}********")
-}
-
-func isDML(stmt Statement) bool {
-	switch stmt.(type) {
-	case *Select, *Insert, *InsertSelect, *Update, *Delete, *Begin, *End, *Rollback:
-		return true
-	}
-	return false
 }
 
 func (p parser) terminator() {
@@ -137,45 +148,92 @@ func (p parser) terminator() {
 func (p parser) statement() Statement {
 	start := p.Pos()
 	defer p.Conceal(false)
-	if !p.At("BEGIN TRANSACTION") {
-		p.refuse(unbuiltStatements...)
+	p.refuse(unbuiltStatements...)
+	stmt := p.definition()
+	if stmt == nil {
+		stmt = p.manipulation()
 	}
-	stmt := p.change()
-	switch verb := p.Peek().Keyword(); {
+	switch {
 	case stmt != nil:
-	case verb == "SELECT" || verb == "SEL":
-		stmt = p.query()
-	case verb == "LOCKING" || verb == "LOCK":
-		stmt = p.locked()
 	case p.AcceptAny("BEGIN TRANSACTION", "BT") != "":
 		stmt = &Begin{}
 	case p.AcceptAny("END TRANSACTION", "ET") != "":
 		stmt = &End{}
-	case p.AcceptAny("ROLLBACK", "ABORT") != "":
-		stmt = p.rollback(verb)
-	case verb == "COMMIT":
+	case p.At("COMMIT"):
 		p.Errorf(start, "COMMIT is not allowed in Teradata session mode; end a transaction with ET")
-	case p.AcceptAny("CREATE DATABASE", "CD") != "":
-		stmt = p.createDatabase(false)
-	case p.Accept("CREATE USER"):
-		stmt = p.createDatabase(true)
-	case verb == "CREATE" || verb == "CT":
-		stmt = p.createTable()
-	case p.Accept("MODIFY"):
-		stmt = p.modifyDatabase()
-	case p.Accept("DROP"):
-		stmt = p.drop()
-	case p.Accept("DATABASE"):
-		stmt = &UseDatabase{Name: p.name("a database name")}
+	case p.Accept("EXPLAIN"):
+		p.Enter()
+		defer p.Leave()
+		stmt = &Explain{Statement: p.statement()}
+	case p.Accept("SHOW"):
+		stmt = p.show()
+	case p.Accept("HELP"):
+		stmt = p.help()
 	case p.Accept("SET QUERY_BAND"):
 		stmt = p.queryBand()
+	case p.At("USING"):
+		p.Fail(start, dberr.New(dberr.NoData, "USING opens a request that has data, as BTEQ's .IMPORT gives it."))
 	default:
+		p.foreign("TRUNCATE", "write DELETE FROM")
 		p.Expected("an SQL statement")
 	}
 	if len(p.Source(start, p.End())) > MaxStatementSize {
 		p.Fail(start, dberr.New(dberr.LimitExceeded, "The statement is longer than the limit of %d bytes.", MaxStatementSize))
 	}
 	return stmt
+}
+
+// definition reads a DDL statement, if one comes next.
+func (p parser) definition() Statement {
+	if stmt := p.stored(); stmt != nil {
+		return stmt
+	}
+	switch {
+	case p.AcceptAny("CREATE DATABASE", "CD") != "":
+		return p.createDatabase(catalog.DatabaseKind)
+	case p.Accept("CREATE USER"):
+		return p.createDatabase(catalog.UserKind)
+	case p.At("CREATE INDEX") || p.At("CREATE UNIQUE INDEX"):
+		p.Next()
+		return p.createIndex()
+	case p.At("CREATE") || p.At("CT"):
+		return p.createTable()
+	case p.Accept("REPLACE"):
+		p.refuseAfter("REPLACE ", unbuiltObjects...)
+		p.Expected("VIEW, MACRO or TRIGGER")
+	case p.Accept("ALTER TABLE"):
+		return p.alterTable()
+	case p.Accept("ALTER TRIGGER"):
+		return &AlterTrigger{Name: p.tableName(), Disabled: p.ExpectAny("ENABLED", "DISABLED") == "DISABLED"}
+	case p.Accept("MODIFY"):
+		return p.modifyDatabase()
+	case p.Accept("DROP"):
+		return p.drop()
+	case p.Accept("RENAME"):
+		return p.rename()
+	case p.AcceptAny("DELETE DATABASE", "DELETE USER", "DEL DATABASE", "DEL USER") != "":
+		defer p.Accept("ALL")
+		return &DeleteDatabase{Name: p.name("a database name")}
+	case p.Accept("GIVE"):
+		name := p.name("a database name")
+		p.Expect("TO")
+		return &Give{Name: name, To: p.name("the new owner's name")}
+	case p.At("GRANT") || p.At("REVOKE"):
+		return p.grant(p.Next().Is("REVOKE"))
+	case p.Accept("COMMENT"):
+		return p.comment()
+	case p.Accept("COLLECT"):
+		summary := p.Accept("SUMMARY")
+		p.ExpectAny(statisticsWords...)
+		stmt := p.statistics(false)
+		stmt.Summary = summary
+		return stmt
+	case p.Accept("DATABASE"):
+		return &UseDatabase{Name: p.name("a database name")}
+	case p.AcceptAny("SET SESSION", "SS") != "":
+		return p.setSession()
+	}
+	return nil
 }
 
 // list reads one or more items with commas between them.

@@ -15,14 +15,14 @@ import (
 
 func TestTrees(t *testing.T) {
 	table, a, b := catalog.Name{Table: "t"}, &Field{Name: "a"}, &Field{Name: "b"}
-	date := DataType{Type: types.Type{Kind: types.Date, Format: "x"}}
+	date := DataType{Kind: types.Date, Format: "x"}
 	for text, want := range map[string]Statement{
 		"CREATE USER u FROM o AS PERM = 1e9 BYTES, SPOOL = 2 * 1e6 PASSWORD = \"p;w\", DEFAULT DATABASE = d, FALLBACK PROTECTION, NO BEFORE JOURNAL, DUAL AFTER JOURNAL, ACCOUNT = ('a', 'b');": &CreateDatabase{
-			Name: "u", User: true, Owner: "o", Perm: 1e9, Fallback: new(true), Password: "p;w", DefaultDatabase: "d",
+			Name: "u", Kind: catalog.UserKind, Owner: "o", Perm: new(int64(1e9)), Fallback: new(true), Password: new("p;w"), DefaultDatabase: new("d"),
 		},
-		"modify database d as permanent = 20*1.5E3": &ModifyDatabase{Name: "d", Perm: 30000},
-		"DROP USER u":             &DropDatabase{Name: "u", User: true},
-		`DROP TABLE d."my table"`: &DropTable{Name: catalog.Name{Database: "d", Table: "my table"}},
+		"modify database d as permanent = 20*1.5E3": &ModifyDatabase{Name: "d", Kind: catalog.DatabaseKind, Perm: new(int64(30000))},
+		"DROP USER u":             &DropDatabase{Name: "u"},
+		`DROP TABLE d."my table"`: &Drop{Kind: catalog.TableKind, Name: catalog.Name{Database: "d", Table: "my table"}},
 		"DATABASE d":              &UseDatabase{Name: "d"},
 		"SET QUERY_BAND = 'a=b;' UPDATE FOR SESSION":  &SetQueryBand{Band: "a=b;", Update: true},
 		"BEGIN TRANSACTION":                           &Begin{},
@@ -31,10 +31,10 @@ func TestTrees(t *testing.T) {
 		"ET":                                          &End{},
 		"ROLLBACK WORK":                               &Rollback{},
 		"ABORT":                                       &Rollback{},
-		"UPD t AS u SET x = :a, y = DEFAULT ALL":      &Update{Table: TableRef{Name: table, Alias: "u"}, Columns: []string{"x", "y"}, Values: []Expr{a, nil}},
-		"LOCK ROW WRITE DEL t":                        &Delete{From: TableRef{Name: table}},
+		"UPD t AS u SET x = :a, y = DEFAULT ALL":      &Update{Table: TableRef{Name: table, Alias: "u"}, Set: Assignments{[]string{"x", "y"}, []Expr{a, nil}}},
+		"LOCK ROW WRITE DEL t":                        &Locked{Locks: []Lock{{Severity: ForWrite}}, Statement: &Delete{Table: TableRef{Name: table}}},
 		"INS t (x) (SEL :a)":                          &InsertSelect{Table: table, Columns: []string{"x"}, Query: &Select{Items: []SelectItem{{Expr: a, Text: ":a"}}}},
-		"DEL t ALL":                                   &Delete{From: TableRef{Name: table}},
+		"DEL t ALL":                                   &Delete{Table: TableRef{Name: table}},
 		"INS t (:a, :b)":                              &Insert{Table: table, Values: []Expr{a, b}},
 		"INSERT INTO t VALUES (:a,, :b)":              &Insert{Table: table, Values: []Expr{a, nil, b}},
 		"INSERT t (x, y) VALUES (:a, :b)":             &Insert{Table: table, Columns: []string{"x", "y"}, Values: []Expr{a, b}},
@@ -44,7 +44,7 @@ func TestTrees(t *testing.T) {
 		"INSERT t (:a (DATE, FORMAT 'x'))":            &Insert{Table: table, Values: []Expr{&Cast{Value: a, To: date, Teradata: true}}},
 		"INSERT t (:a (FORMAT 'x', DATE))":            &Insert{Table: table, Values: []Expr{&Cast{Value: a, To: date, Teradata: true}}},
 		"INSERT t (CAST(:a AS DATE FORMAT 'x'))":      &Insert{Table: table, Values: []Expr{&Cast{Value: a, To: date}}},
-		"INSERT t ('FF'XI1, '4142'XC, '00ff'XB, -1.)": &Insert{Table: table, Values: []Expr{&Literal{types.ByteInt, "-1"}, &Literal{types.VarChar, "AB"}, &Literal{types.VarByte, "\x00\xff"}, number("-1.")}},
+		"INSERT t ('FF'XI1, '4142'XC, '00ff'XB, -1.)": &Insert{Table: table, Values: []Expr{&Literal{Kind: types.ByteInt, Text: "-1"}, &Literal{Kind: types.VarChar, Text: "AB"}, &Literal{Kind: types.VarByte, Text: "\x00\xff"}, number("-1.")}},
 		`CREATE MULTISET TABLE t, NO FALLBACK, NO BEFORE JOURNAL, CHECKSUM = DEFAULT, DEFAULT MERGEBLOCKRATIO, MAP = TD_MAP1 (
 			a VARCHAR (08) CHARACTER SET LATIN NOT CASESPECIFIC NOT NULL TITLE 'A' COMPRESS ('x', NULL),
 			b DEC(9,2) COMPRESS DEFAULT -1.5 CHECK (b < 9), c INT COMPRESS 0 NOT NULL UNIQUE, CONSTRAINT k CHECK (a <> ''))
@@ -56,8 +56,8 @@ func TestTrees(t *testing.T) {
 				{Name: "c", Type: DataType{Type: types.Type{Kind: types.Integer}}, NotNull: true},
 			},
 			Checks:       []catalog.Check{{Condition: "b < 9", Column: "b"}, {Name: "k", Condition: "a <> ''"}},
-			Keys:         []Key{{Columns: []string{"c"}}},
-			PrimaryIndex: &Index{Columns: []string{"a", "b"}, Unique: true},
+			Keys:         []Index{{Columns: []string{"c"}, Unique: true}},
+			PrimaryIndex: &Index{Name: "pi", Columns: []string{"a", "b"}, Unique: true},
 		},
 	} {
 		if got, err := Parse(text); err != nil || !reflect.DeepEqual(got, want) {
@@ -92,54 +92,15 @@ var refusals = map[dberr.Code]map[string]string{
 		"COMMIT WORK":                                      "end a transaction with ET",
 		"UPDATE t SET a = 1, WHERE a = 2":                  "reserved word WHERE",
 		"INSERT t (SEL 1":                                  `")"`,
-		"TRUNCATE TABLE t":                                 "an SQL statement",
+		"TRUNCATE TABLE t":                                 "no TRUNCATE",
 		"":                                                 "an SQL statement",
 	},
-	dberr.DDLNotLast: {"DROP TABLE t; SELECT 1": "last"},
 	dberr.NotSupported: {
-		"SELECT 1; SELECT 2":                          "several statements",
-		"SELECT * FROM a JOIN b ON a.x = b.x":         "A join",
-		"SELECT * FROM a x, b":                        "A join",
-		"SELECT * FROM (SELECT 1 a) x":                "derived table",
-		"SELECT a FROM t WHERE a IN (SEL 1)":          "subquery",
-		"SELECT a FROM t WHERE NOT EXISTS (SEL 1)":    "subquery",
-		"SELECT SUM(a) OVER (ORDER BY a) FROM t":      "window",
-		"SELECT a FROM t QUALIFY a = 1":               "QUALIFY",
-		"SELECT 1 UNION SELECT 2":                     "UNION",
-		"SELECT TOP 1.5 PERCENT a FROM t":             "PERCENT",
-		"SELECT DATE + INTERVAL '1' DAY":              "INTERVAL",
-		"SELECT (a - b) DAY(4) TO SECOND FROM t":      "interval",
-		"SELECT (a - b) MONTH FROM t":                 "interval",
-		"SELECT a (INTERVAL DAY) FROM t":              "INTERVAL",
-		"SELECT 2 ** 3":                               "Exponentiation",
-		"LOCKING t FOR WRITE NOWAIT SELECT 1":         "NOWAIT",
-		"LOCKING t FOR WRITE UPDATE t SET a = 1":      "LOCKING before UPDATE",
-		"LOCKING ROW FOR ACCESS DEL t":                "LOCKING before DEL",
-		"LOCKING ROW FOR WRITE INSERT t SEL 1":        "LOCKING before INSERT",
-		"UPDATE t FROM u SET a = 1":                   "UPDATE ... FROM",
-		"UPD t SET a = 1 WHERE a = 2 ELSE INS t (1)":  "ELSE INSERT",
-		"INSERT t (a) WITH w AS (SEL 1) SEL 1":        "WITH",
-		"INSERT t SEL 1 UNION SEL 2":                  "UNION",
-		"ABORT WHERE 1 = 1":                           "ABORT with a condition",
-		"ROLLBACK WORK 'why'":                         "ROLLBACK with a message",
-		"BEGIN LOGGING":                               "BEGIN",
-		"BT; ET":                                      "several statements",
-		"INSERT t VALUES (1) ; INSERT t VALUES (2)":   "several statements",
-		"DELETE DATABASE d":                           "DELETE DATABASE",
-		"GRANT ALL ON d TO u":                         "GRANT",
-		"COLLECT STATISTICS ON t":                     "COLLECT STATISTICS",
-		"CREATE VIEW v AS SELECT 1":                   "CREATE VIEW",
-		"CREATE INDEX (a) ON t":                       "CREATE INDEX",
-		"DROP MACRO m":                                "DROP MACRO",
-		"CREATE MULTISET VOLATILE TABLE t (a INT)":    "volatile",
-		"CT t AS u WITH DATA":                         "CREATE TABLE AS",
-		"CT t (a, b) AS (SEL 1, 2) WITH DATA":         "CREATE TABLE AS",
-		"CT t (a CLOB)":                               "CLOB",
-		"CT t (a INT GENERATED ALWAYS AS IDENTITY)":   "identity",
-		"CT t (a INT REFERENCES u)":                   "foreign key",
-		"CT t (a INT) PRIMARY INDEX (a) INDEX (a)":    "secondary index",
-		"CT t (a INT) PRIMARY INDEX (a) PARTITION BY": "PARTITION BY",
-		"MODIFY USER u AS PASSWORD = x":               "MODIFY of PASSWORD",
+		"LOCKING t FOR WRITE NOWAIT SELECT 1": "NOWAIT",
+		"BEGIN LOGGING":                       "BEGIN LOGGING",
+		"CREATE HASH INDEX h (a) ON t":        "HASH INDEX",
+		"CT t (a JSON)":                       "JSON",
+		"SEL a FROM t GROUP BY CUBE (a)":      "CUBE",
 	},
 	dberr.LimitExceeded: {
 		"SELECT " + strings.Repeat("(", 1e5):                     "Nesting",
@@ -171,7 +132,7 @@ func TestPasswordsStayHidden(t *testing.T) {
 		`CREATE USER u AS PERM = 1, PASSWORD = "a,hunter2`,
 		"CREATE DATABASE u AS PERM = 1, PASSWORD =\n/* c */ hunter2",
 		"CREAT USER u AS PASSWORD = hunter2",
-		"MODIFY USER u AS PASSWORD = hunter2",
+		"MODIFY USER u AS PASSWORD = hunter2, x",
 	} {
 		if _, err := Parse(text); err == nil || strings.Contains(err.Error()+Redact(text), "hunter2") {
 			t.Errorf("%s: got %v and %s", text, err, Redact(text))
@@ -183,12 +144,12 @@ func TestPasswordsStayHidden(t *testing.T) {
 }
 
 func TestNextGoesOnAfterARefusal(t *testing.T) {
-	s := scan.New("-- c\nSEL ';' ;;\n  GRANT ';' TO u;\r\nDROP\r\nTABLE t")
+	s := scan.New("-- c\nSEL ';' ;;\n  CALL p(';');\r\nDROP\r\nTABLE t")
 	for _, want := range []struct {
 		text         string
 		line, column int
 		code         dberr.Code
-	}{{"SEL ';'", 2, 1, 0}, {"GRANT ';' TO u", 3, 3, dberr.NotSupported}, {"DROP\nTABLE t", 4, 1, 0}} {
+	}{{"SEL ';'", 2, 1, 0}, {"CALL p(';')", 3, 3, dberr.NotSupported}, {"DROP\nTABLE t", 4, 1, 0}} {
 		got, err := Next(s)
 		if got.Text != want.text || got.Pos.Line != want.line || got.Pos.Column != want.column || dberr.CodeOf(err) != want.code {
 			t.Errorf("got %+v, %v; want %+v", got, err, want)

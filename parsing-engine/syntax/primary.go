@@ -13,9 +13,12 @@ import (
 // notFunctions are the reserved words that may stand before a parenthesis without being a call.
 var notFunctions = wordSet(`SELECT SEL FROM WHERE HAVING BY AND OR NOT IN WHEN THEN ELSE END AS VALUES`)
 
+// dateFunctions are not reserved, but in `f(DATE)` they are no column with a conversion.
+var dateFunctions = wordSet(`LAST_DAY NEXT_DAY TRUNC TO_CHAR OADD_MONTHS MONTHS_BETWEEN NVL GREATEST LEAST TD_DAY_OF_WEEK
+	TD_DAY_OF_MONTH TD_DAY_OF_YEAR TD_MONTH_OF_YEAR TD_QUARTER_OF_YEAR TD_MONTH_BEGIN TD_MONTH_END TD_YEAR_BEGIN`)
+
 func (p parser) primary() Expr {
-	p.refuseAs("A subquery", subqueryOpeners...)
-	p.refuse("INTERVAL", "SESSION", "ACCOUNT", "ROLE", "CURRENT_ROLE", "PROFILE")
+	p.refuse("ACCOUNT", "ROLE", "CURRENT_ROLE", "PROFILE", "SAMPLEID")
 	p.refuseAs("A parameter marker", "?")
 	if e := p.literal(); e != nil {
 		return e
@@ -24,20 +27,24 @@ func (p parser) primary() Expr {
 		return e
 	}
 	switch {
-	case p.Accept("("):
-		e := p.expr()
-		p.refuseAs("A list of values in parentheses", ",")
-		p.Expect(")")
-		return e
-	case p.Accept(":"):
-		if p.Peek().Kind == scan.Quoted {
-			return &Field{Name: p.Next().Text}
+	case p.atSubquery():
+		return &Subquery{p.subquery()}
+	case p.At("("):
+		values := parenthesized(p, p.expr)
+		if len(values) > 1 {
+			return &tuple{values}
 		}
-		return &Field{Name: p.ExpectKind(scan.Word, "a field name")}
+		return values[0]
+	case p.Accept(":"):
+		return &Field{Name: p.fieldName()}
+	case p.Accept("RANGE_N ("):
+		return p.rangeN()
+	case p.Accept("CASE_N ("):
+		return p.caseN()
 	case p.Accept("CASE"):
 		return p.caseExpr()
-	case p.Accept("CAST ("):
-		c := &Cast{Value: p.expr()}
+	case p.At("CAST (") || p.At("TRYCAST ("):
+		c := &Cast{Try: p.AcceptAny("CAST (", "TRYCAST (") != "CAST (", Value: p.expr()}
 		p.Expect("AS")
 		return p.conversion(c)
 	case p.atCall():
@@ -46,6 +53,13 @@ func (p parser) primary() Expr {
 		p.Expected("a value")
 	}
 	return p.column()
+}
+
+func (p parser) fieldName() string {
+	if p.Peek().Kind == scan.Quoted {
+		return p.Next().Text
+	}
+	return p.ExpectKind(scan.Word, "a field name")
 }
 
 func number(text string) Expr {
@@ -62,6 +76,9 @@ func (p parser) literal() Expr {
 		return &Literal{Kind: types.VarChar, Text: t.Text}
 	case t.Kind == scan.Hex:
 		return p.hexLiteral(t)
+	case t.Is("INTERVAL"):
+		text := p.AcceptAny("-", "+") + p.ExpectKind(scan.String, "an interval in single quotes")
+		return &Literal{Kind: types.Interval, Text: text, Interval: p.intervalFields()}
 	case t.Is("NULL"):
 		return &Literal{}
 	case (t.Is("DATE") || t.Is("TIME") || t.Is("TIMESTAMP")) && p.Peek().Kind == scan.String:
@@ -100,7 +117,7 @@ func (p parser) hexLiteral(t scan.Token) Expr {
 
 // builtIn reads an optional function that takes no parentheses.
 func (p parser) builtIn() Expr {
-	name := p.AcceptAny("CURRENT_DATE", "CURRENT_TIME", "CURRENT_TIMESTAMP", "CURRENT_USER", "DATE", "TIME", "USER", "DATABASE")
+	name := p.AcceptAny("CURRENT_DATE", "CURRENT_TIME", "CURRENT_TIMESTAMP", "CURRENT_USER", "DATE", "TIME", "USER", "DATABASE", "SESSION")
 	if name == "" {
 		return nil
 	}
@@ -122,6 +139,9 @@ func (p parser) column() Expr {
 		name = p.columnName()
 	}
 	if p.At("(") && table.Table != "" && !p.atConversion() {
+		if catalog.SameName(table.Table, "TD_SYSFNLIB") || catalog.SameName(table.Table, "SYSLIB") {
+			return p.callOf(catalog.Fold(name))
+		}
 		p.unsupported(p.Pos(), "The function "+table.Table+"."+name)
 	}
 	return &Column{Table: table, Name: name}
@@ -149,16 +169,41 @@ func (p parser) caseExpr() Expr {
 func (p parser) atCall() bool {
 	defer p.Reset(p.Mark())
 	t := p.Next()
-	return t.Kind == scan.Word && p.At("(") && !notFunctions[t.Keyword()] && (reserved[t.Keyword()] || !p.atConversion())
+	return t.Kind == scan.Word && p.At("(") && !notFunctions[t.Keyword()] && (reserved[t.Keyword()] || dateFunctions[t.Keyword()] || !p.atConversion())
 }
 
 func (p parser) call() Expr {
-	p.refuseAfter("The function ", "POSITION", "TRANSLATE", "TRANSLATE_CHK", "TRYCAST", "RANGE_N", "CASE_N", "RANK", "CSUM")
-	c := &Call{Name: p.Next().Keyword()}
+	p.refuseAfter("The function ", "TRANSLATE", "TRANSLATE_CHK", "CSUM", "MSUM", "MAVG", "MDIFF", "QUANTILE")
+	return p.callOf(p.Next().Keyword())
+}
+
+func (p parser) callOf(name string) Expr {
+	c := &Call{Name: name}
 	p.Expect("(")
-	defer p.Expect(")")
+	p.arguments(c)
+	nulls := func() {
+		if p.AcceptAny("IGNORE NULLS", "RESPECT NULLS") == "IGNORE NULLS" {
+			c.Modifier = "IGNORE NULLS"
+		}
+	}
+	nulls()
+	p.Expect(")")
+	if nulls(); p.Accept("OVER") {
+		c.Over = p.window()
+	}
+	p.refuse("WITHIN GROUP")
+	return c
+}
+
+func (p parser) arguments(c *Call) {
 	switch {
 	case p.At(")"):
+	case c.Name == "RANK":
+		p.unsupported(p.Pos(), "RANK with an argument, in place of RANK() OVER,")
+	case c.Name == "POSITION":
+		sought := p.value()
+		p.Expect("IN")
+		c.Name, c.Args = "INDEX", []Expr{p.value(), sought}
 	case c.Name == "COUNT" && p.Accept("*"):
 		c.Args = []Expr{&Star{}}
 	case c.Name == "EXTRACT":
@@ -178,7 +223,6 @@ func (p parser) call() Expr {
 			}
 		}
 	}
-	return c
 }
 
 // trimArguments reads `[side [character] FROM] string`. The string becomes the first argument.

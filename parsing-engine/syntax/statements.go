@@ -1,96 +1,32 @@
 package syntax
 
-import (
-	"ampsim/internal/catalog"
-	"ampsim/internal/types"
-)
+import "ampsim/internal/catalog"
 
 // Statement is a pointer to one of the statement types of this package.
 type Statement interface{ statement() }
 
-// CreateDatabase is CREATE DATABASE or CREATE USER.
-type CreateDatabase struct {
-	Name            string
-	User            bool
-	Owner           string // FROM, or empty
-	Perm            int64
-	Fallback        *bool
-	Password        string
-	DefaultDatabase string
+// dml is embedded in the statements that read or change rows, or that steer a transaction.
+type dml struct{}
+
+func (dml) statement() {}
+
+// Request is what a client sends at once. Its statements are one transaction.
+type Request struct {
+	// Using declares the fields of the data that comes with it.
+	Using      []Parameter
+	Statements []Statement
 }
 
-// ModifyDatabase is MODIFY DATABASE or MODIFY USER.
-type ModifyDatabase struct {
-	Name string
-	User bool
-	Perm int64
+// Parameter is a field of USING, or a macro's parameter.
+type Parameter struct {
+	ColumnDef
+	// ByName is AS DEFERRED BY NAME: the record names a file that holds the value.
+	ByName bool
 }
-
-// DropDatabase is DROP DATABASE or DROP USER.
-type DropDatabase struct {
-	Name string
-	User bool
-}
-
-// UseDatabase is DATABASE.
-type UseDatabase struct{ Name string }
-
-// SetQueryBand is SET QUERY_BAND.
-type SetQueryBand struct {
-	Band           string // empty for NONE
-	Update         bool
-	ForTransaction bool
-}
-
-// CreateTable is CREATE TABLE.
-type CreateTable struct {
-	Name           catalog.Name
-	Set, Multiset  bool // as stated; both are false by default
-	Fallback       *bool
-	Columns        []ColumnDef
-	Checks         []catalog.Check
-	Keys           []Key // PRIMARY KEY and UNIQUE constraints, in order
-	PrimaryIndex   *Index
-	NoPrimaryIndex bool
-}
-
-// ColumnDef defines a column.
-type ColumnDef struct {
-	Name    string
-	Type    DataType
-	Title   string
-	NotNull bool
-	Default string // SQL text, or empty
-	// WithDefault is WITH DEFAULT, which stands for the type's own default.
-	WithDefault bool
-}
-
-// DataType is a type as written. Its Kind is types.Null where a conversion gives only attributes.
-type DataType struct {
-	types.Type
-	// HasCharset and HasCase tell a stated attribute from the default.
-	HasCharset, HasCase bool
-	// long is LONG VARCHAR, whose length depends on its character set.
-	long bool
-}
-
-// Key is a PRIMARY KEY or UNIQUE constraint.
-type Key struct {
-	Columns []string
-	Primary bool
-}
-
-// Index is an index definition.
-type Index struct {
-	Columns []string
-	Unique  bool
-}
-
-// DropTable is DROP TABLE.
-type DropTable struct{ Name catalog.Name }
 
 // Insert is INSERT with one row of values.
 type Insert struct {
+	dml
 	Table catalog.Name
 	// Columns is empty when the values are positional.
 	Columns []string
@@ -102,53 +38,56 @@ type Insert struct {
 
 // InsertSelect is INSERT with the rows of a query.
 type InsertSelect struct {
+	dml
 	Table catalog.Name
 	// Columns is empty when the query's columns are positional.
 	Columns []string
-	Query   *Select
+	Query   Query
 }
 
-// Update is UPDATE.
-type Update struct {
-	Table   TableRef
+// Assignments is a SET list.
+type Assignments struct {
 	Columns []string
 	// Values has an entry for each of Columns, which is nil for DEFAULT.
 	Values []Expr
-	Where  Expr // nil for all rows
 }
 
-// Begin is BEGIN TRANSACTION.
-type Begin struct{}
+// Update is UPDATE. Its table may be one of From, by name or by alias.
+type Update struct {
+	dml
+	Table TableRef
+	From  []FromItem
+	Set   Assignments
+	Where Expr // nil for all rows
+	// Else makes it an upsert.
+	Else *Insert
+}
 
-// End is END TRANSACTION.
-type End struct{}
-
-// Rollback is ROLLBACK or ABORT.
-type Rollback struct{}
-
-// Delete is DELETE.
+// Delete is DELETE. Its table may be one of From, by name or by alias.
 type Delete struct {
-	From  TableRef
+	dml
+	Table TableRef
+	From  []FromItem
 	Where Expr // nil for all rows
 }
 
-// TableRef is a table that a statement reads.
-type TableRef struct {
-	Name  catalog.Name
-	Alias string
+// Merge is MERGE.
+type Merge struct {
+	dml
+	Table  TableRef
+	Source FromItem
+	On     Expr
+	// Update or Delete is what WHEN MATCHED does, and Insert what WHEN NOT MATCHED does.
+	Update *Assignments
+	Delete bool
+	Insert *Insert
 }
 
-// Select is SELECT.
-type Select struct {
-	Locks    []Lock
-	Distinct bool
-	Top      *int
-	Items    []SelectItem
-	From     *TableRef
-	Where    Expr
-	GroupBy  []Expr
-	Having   Expr
-	OrderBy  []OrderItem
+// Locked is a statement under LOCKING modifiers. Statement is nil if they stand alone.
+type Locked struct {
+	dml
+	Locks     []Lock
+	Statement Statement
 }
 
 // Lock is a LOCKING modifier.
@@ -169,32 +108,74 @@ const (
 	ForExclusive
 )
 
-// SelectItem is an entry of a select list.
-type SelectItem struct {
-	Expr  Expr
-	Alias string
-	Text  string // the expression's source
+// Begin is BEGIN TRANSACTION.
+type Begin struct{ dml }
+
+// End is END TRANSACTION.
+type End struct{ dml }
+
+// Rollback is ROLLBACK or ABORT.
+type Rollback struct {
+	dml
+	Message *string
+	From    []FromItem
+	Where   Expr
 }
 
-// OrderItem is an entry of ORDER BY.
-type OrderItem struct {
-	Expr       Expr
-	Descending bool
-	NullsFirst bool
+// Exec runs a macro.
+type Exec struct {
+	dml
+	Macro catalog.Name
+	// Arguments has no Columns when they are positional. A nil value takes the default.
+	Arguments Assignments
 }
 
-func (*CreateDatabase) statement() {}
-func (*ModifyDatabase) statement() {}
-func (*DropDatabase) statement()   {}
-func (*UseDatabase) statement()    {}
-func (*SetQueryBand) statement()   {}
-func (*CreateTable) statement()    {}
-func (*DropTable) statement()      {}
-func (*Insert) statement()         {}
-func (*InsertSelect) statement()   {}
-func (*Update) statement()         {}
-func (*Begin) statement()          {}
-func (*End) statement()            {}
-func (*Rollback) statement()       {}
-func (*Delete) statement()         {}
-func (*Select) statement()         {}
+// SetRow is `SET row.column = value`, in a BEFORE trigger.
+type SetRow struct {
+	dml
+	Row string
+	Set Assignments
+}
+
+// Explain is EXPLAIN.
+type Explain struct {
+	dml
+	Statement Statement
+}
+
+// Show is SHOW.
+type Show struct {
+	dml
+	Kind catalog.Kind
+	Name catalog.Name
+}
+
+// Help is HELP.
+type Help struct {
+	dml
+	// Topic is a catalog.Kind, COLUMN, INDEX, STATISTICS, SESSION or VOLATILE TABLE.
+	Topic string
+	// Name has only a Database for a database or a user. Column is empty for all.
+	Name   catalog.Name
+	Column string
+}
+
+// UseDatabase is DATABASE.
+type UseDatabase struct {
+	ddl
+	Name string
+}
+
+// SetDateForm is SET SESSION DATEFORM.
+type SetDateForm struct {
+	ddl
+	ANSI bool
+}
+
+// SetQueryBand is SET QUERY_BAND.
+type SetQueryBand struct {
+	dml
+	Band           string // empty for NONE
+	Update         bool
+	ForTransaction bool
+}

@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"slices"
@@ -34,15 +35,15 @@ var Plants = []Plant{LostRow, Duplicate, SkippedSync, EarlyAck}
 
 // tamper returns the bytes that the node reads in place of a request.
 func (t *tap) tamper(request frame) ([]byte, error) {
-	inserts := request.tag() == byte(bynet.InsertRows)
+	inserts := request.tag() == byte(bynet.RunStep) && bytes.Contains(request, []byte("\xa3add")) // the key of a step's Add
 	switch plant := t.node.order.Load().Plant; {
 	case plant == LostRow && inserts:
-		return nil, t.forge(tagReply, 1)
+		return nil, t.forge(tagReply, bynet.StepResult{Rows: 1})
 	case plant == Duplicate && inserts:
 		t.unwanted++
 		return slices.Concat(request, request), nil
 	case plant == EarlyAck && request.tag() == byte(bynet.Execute):
-		var statement bynet.Statement
+		var statement bynet.Request
 		if err := msgpack.Unmarshal(request[headerSize:], &statement); err != nil || statement.SQL != "ET" {
 			return request, err
 		}

@@ -72,8 +72,8 @@ var Sites = slices.Concat(
 	events(Leader, LostTable, 1, event.Damaged), events(Leader, LostSpool, 1, event.SpoolLost),
 
 	replies(AMP, bynet.Settle, "Settle", AMPRestart, 1), replies(AMP, bynet.StageCopy, "StageCopy", Rebuild, 1),
-	replies(AMP, bynet.InsertRows, "InsertRows", Transactions, 8), replies(AMP, bynet.UpdateRows, "UpdateRows", Transactions, 8),
-	replies(AMP, bynet.DeleteRows, "DeleteRows", Transactions, 2), replies(AMP, bynet.MirrorWrites, "MirrorWrites", MirroredTransactions, 8),
+	replies(AMP, bynet.RunStep, "RunStep", Transactions, 16), replies(AMP, bynet.ReadBucket, "ReadBucket", Transactions, 4),
+	replies(AMP, bynet.FreeSpools, "FreeSpools", Transactions, 4), replies(AMP, bynet.MirrorWrites, "MirrorWrites", MirroredTransactions, 8),
 	replies(AMP, bynet.Stage, "Stage", Transactions, 8), replies(AMP, bynet.Resolve, "Resolve", AnyWork, 3),
 	replies(AMP, bynet.OpenSpool, "OpenSpool", Load, 2), replies(AMP, bynet.SendBlocks, "SendBlocks", Load, 6),
 	replies(AMP, bynet.ForwardRows, "ForwardRows", KeyedLoad, 8), replies(AMP, bynet.SealSpool, "SealSpool", Load, 6),

@@ -1,0 +1,32 @@
+-- The clock stands at 2024-02-29 13:14:15.123456789 UTC, a Thursday.
+SEL LENGTH('é '), INSTR('abcabc', 'b', -1), POSITION('B' IN 'abc'), INDEX('abc', 'x'), LEFT('héllo', 2), RIGHT('héllo', 4)
+= 2,5,2,0,hé,éllo
+SEL LPAD('7', 3, '0'), RPAD('abc', 2), LTRIM('xyax', 'yx'), OREPLACE('a-b-c', '-', '+'), OTRANSLATE('abc', 'ab', 'X'), STRTOK('a,,b', ',', 2)
+= 007,ab,ax,a+b+c,Xc,b
+SEL INITCAP('the o''HARA'), REVERSE('abé'), ASCII('A'), CHR(66), CONCAT('a', 'b', 'c')
+= The O'Hara,éba,65,B,abc
+SEL REGEXP_SIMILAR('ab12', '[a-z]+\d+'), REGEXP_SIMILAR('ab12', 'AB', 'i'), REGEXP_SUBSTR('a1 b22', '\d+', 1, 2), REGEXP_INSTR('a1 b22', 'b'), REGEXP_REPLACE('a1 b22', '(\w)(\d+)', '\2$\1')
+= 1,0,22,4,1$a 22$b
+SEL REGEXP_SUBSTR('a', '(?<=x)a')
+! 20001
+SEL ROUND(2.345, 2), TRUNC(-2.349, 2), ROUND(1250, -2), CEILING(-1.5), FLOOR(-1.5), SIGN(-4), SQRT(16) (INT), 2 ** 10 (INT), MOD(7, 4)
+= 2.350,-2.340,1300,-1.0,-2.0,-1,4,1024,3
+SEL LN(0)
+! 2603
+SEL GREATEST(1, 3, 2), LEAST('b', 'a'), NVL(NULL, 1), NVL2(NULL, 1, 2), DECODE(2, 1, 'one', 2, 'two', 'many')
+= 3,a,1,2,two
+-- A decimal rounds half to even, and a quotient keeps the larger scale.
+SEL CAST(2.345 AS DEC(3,2)), CAST(2.355 AS DEC(3,2)), 1.00 / 3, 2 / 3.0, 1.5 * 1.25
+= 2.34,2.36,0.33,0.7,1.875
+SEL ADD_MONTHS(DATE, 12), OADD_MONTHS(DATE, 1), LAST_DAY(DATE '2023-02-01'), NEXT_DAY(DATE, 'thursday'), TRUNC(DATE, 'Q'), TD_DAY_OF_WEEK(DATE), MONTHS_BETWEEN(DATE, DATE '2023-11-29')
+= 2025-02-28,2024-03-31,2023-02-28,2024-03-07,2024-01-01,5,3
+SEL DATE + INTERVAL '1' MONTH, DATE - INTERVAL '60' DAY, TIMESTAMP '2024-01-01 23:00:00' + INTERVAL '1 02:30' DAY TO MINUTE
+= 2024-03-29,2023-12-31,2024-01-03 01:30:00
+SEL DATE + INTERVAL '1' YEAR
+! 2665
+SEL TRIM((TIMESTAMP '2024-01-03 01:30:00' - TIMESTAMP '2024-01-01 23:00:00') DAY(4) TO MINUTE), CAST((DATE - DATE '2023-01-01') MONTH(4) AS INT), EXTRACT(HOUR FROM INTERVAL '90' MINUTE * 2 + INTERVAL '1' HOUR)
+= 1 02:30,13,4
+SEL (DATE - DATE '2023-01-01') DAY
+! 7453
+SEL TO_CHAR(DATE, 'DD Mon YYYY'), TO_CHAR(CURRENT_TIMESTAMP, 'HH24:MI:SS'), TO_DATE('03/04/2025', 'DD/MM/YYYY'), TO_NUMBER('1.50'), TO_NUMBER('x')
+= 29 Feb 2024,13:14:15,2025-04-03,1.5,?

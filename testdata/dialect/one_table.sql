@@ -1,0 +1,82 @@
+CT t (id INT, team VARCHAR(8), pay DECIMAL(7,2), born DATE FORMAT 'DD/MM/YYYY', code CHAR(4) CASESPECIFIC DEFAULT 'z')
+INS t (1, 'red', 10.50, '31/01/1990', 'a')
+INS t (2, 'RED', 20, '01/03/2000', 'A')
+INS t (3, 'red ', 10.5, NULL, 'ab')
+INS t (id, team, born) VALUES (4, 'blue', DATE '1985-12-25')
+INS t (id = 5, pay = '7.125')
+INS t (6, 'Blue', 1, 1000301, 'a')
+
+SEL * FROM t WHERE id = 5
+= 5,?,7.12,?,z
+SEL x.*, x.id FROM db.t x WHERE 6.0 = id AND pay = 1
+= 6,Blue,1.00,2000-03-01,a,6
+SEL id FROM t WHERE id = 1.5
+=
+SEL db.t.id FROM t WHERE id = '2' OR id = 3 ORDER BY t.id
+= 2; 3
+SEL id FROM t WHERE born < '01/01/2000' ORDER BY born
+= 4; 1
+SEL id FROM t WHERE code = 'a' ORDER BY 1 DESC
+= 6; 1
+SEL id FROM t ORDER BY pay, id DESC
+= 4; 6; 5; 3; 1; 2
+SEL id FROM t ORDER BY pay DESC
+= 2; 1; 3; 5; 6; 4
+SEL TOP 2 id FROM t ORDER BY pay NULLS LAST
+= 6; 5
+SEL TOP 2 id FROM t ORDER BY pay DESC NULLS FIRST
+= 4; 2
+SEL TOP 2 -id AS id FROM t WHERE id > 1 ORDER BY id
+= -6; -5
+SEL TOP 3 id FROM t
+= 1; 2; 3
+SEL TOP 0 id FROM t ORDER BY pay
+=
+SEL pay * 2 twice FROM t WHERE twice > 30
+= 40.00
+SEL DISTINCT team FROM t ORDER BY 1 DESC
+= RED; Blue; ?
+SEL DISTINCT code FROM t ORDER BY 1
+= A; a; ab; z
+SEL DISTINCT COUNT(*) FROM t GROUP BY code ORDER BY 1
+= 1; 2
+SEL COUNT(*), COUNT(pay), SUM(pay), MIN(team), MAX(team) FROM t
+= 6,5,49.12,Blue,RED
+SEL AVG(id) (DEC(3,2)), MAX(born), SUM(id * 1e0) (INT) FROM t
+= 3.50,2000-03-01,21
+SEL COUNT(*), SUM(id), AVG(id), MIN(id), COUNT(DISTINCT id) FROM t WHERE id > 9
+= 0,?,?,?,0
+SEL team, COUNT(*) FROM t WHERE id > 9 GROUP BY 1
+=
+SEL team, COUNT(*) n, SUM(pay) FROM t GROUP BY team HAVING n > 1 ORDER BY n
+= Blue,2,1.00; RED,3,41.00
+SEL id MOD 2 + 10 FROM t GROUP BY id MOD 2 ORDER BY SUM(id) DESC
+= 10; 11
+SEL TOP 1 EXTRACT(YEAR FROM born) y, COUNT(*) FROM t WHERE y > 0 GROUP BY y ORDER BY 2 DESC
+= 2000,2
+SEL COUNT(DISTINCT team), SUM(DISTINCT pay), COUNT(DISTINCT pay), COUNT(*), SUM(pay) FROM t
+= 2,38.62,4,6,49.12
+SEL SUM(CAST(9e18 AS BIGINT) (DEC(19))) FROM t
+= 54000000000000000000
+SEL SUM(CASE WHEN id < 4 THEN 2000000000 ELSE -2000000000 END) FROM t
+= 0
+LOCKING ROW FOR ACCESS SEL COUNT(*) FROM t WHERE HASHAMP(HASHBUCKET(HASHROW(id))) <= HASHAMP()
+= 6
+SEL COUNT(*), MAX(1)
+= 1,1
+SEL 1 WHERE 1 = 0
+=
+
+-- Errors on rows.
+SEL 1 / (id - 3) FROM t
+! 2618
+SEL id FROM t WHERE team (INT) = 1
+! 2620
+SEL SUM(2000000000) FROM t
+! 2616
+SEL COUNT(*) FROM t GROUP BY id * 2e9 (INT)
+! 2616
+SEL MAX(SUBSTR(team, 1, -id)) FROM t
+! 2662
+SEL id FROM t ORDER BY HASHAMP(-id)
+! 2662

@@ -1,0 +1,186 @@
+CT t (a INT NOT NULL TITLE 'Key', b VARCHAR(3), d DATE, n BYTEINT DEFAULT 7 CHECK (n > 0), CHECK (b <> 'no')) PRIMARY INDEX (a, b)
+
+SEL * FROM u
+! 3807
+LOCKING u FOR ACCESS SEL 1
+! 3807
+INS u SEL 1
+! 3807
+INS t SEL * FROM u
+! 3807
+UPD t SET z = 1
+! 5628
+UPD t SET a = z
+! 5628
+INS t (a) SEL z FROM t
+! 5628
+SEL z FROM t
+! 5628
+SEL *
+! 5628
+SEL x + 1 AS x
+! 5628
+INS t (z) VALUES (1)
+! 5628
+INS t (a = b)
+! 5628
+CT u (a INT) PRIMARY INDEX (z)
+! 5628
+CT u (a INT, CHECK (z = 1))
+! 5628
+CT u (a INT, A INT)
+! 3560
+INS t (a = 1, a = 2)
+! 3560
+UPD t SET a = 1, A = 2
+! 3560
+CT u (a INT PRIMARY KEY)
+! 5323
+CT u (a DATE FORMAT 'QQ')
+! 3530
+SEL d (FORMAT 'QQ') FROM t
+! 3530
+CT u (a INT DEFAULT 'x')
+! 2620
+INS t (a = 'x')
+! 2620
+SEL DATE '2023-02-29'
+! 2665
+INS t (a = 1, n = 128)
+! 2616
+INS t (1, 2)
+! 3812
+INS t SEL a FROM t
+! 3812
+INS t (a) VALUES (1, 2)
+! 3813
+INS t (a) SEL * FROM t
+! 3813
+INS t (a = NULL)
+! 3604
+INS t (b = 'x')
+! 3811
+INS t DEFAULT VALUES
+! 3811
+INS t (b) SEL b FROM t
+! 3811
+UPD t SET a = DEFAULT
+! 3811
+INS t (a = 1, n = 0)
+! 5317
+INS t (a = 1, b = 'NO')
+! 5317
+SEL a, COUNT(*) FROM t
+! 3504
+SEL a FROM t GROUP BY a + 1
+! 3504
+SEL b FROM t GROUP BY b ORDER BY a
+! 3504
+SEL 1 FROM t HAVING a = 1
+! 3504
+SEL a FROM t WHERE SUM(a) > 1
+! 3569
+SEL SUM(MAX(a)) FROM t
+! 3569
+SEL COUNT(*) FROM t GROUP BY 1
+! 3569
+INS t (a = MAX(1))
+! 3569
+UPD t SET a = MAX(a)
+! 3569
+SEL a FROM t ORDER BY 2
+! 3637
+SEL a FROM t GROUP BY 0
+! 3637
+SEL DISTINCT a FROM t ORDER BY b
+! 3848
+SEL COALESCE(d, 'x') FROM t
+! 3800
+SEL 1 FROM t WHERE a LIKE '1'
+! 5407
+SEL 1 WHERE '00'XB = 0
+! 5407
+SEL EXTRACT(HOUR FROM DATE)
+! 5407
+SEL CURRENT_TIME + 1
+! 5407
+SEL 1 = 1
+! 3706
+SEL 1 WHERE 1
+! 3706
+SEL ABS(1, 2)
+! 3706
+SEL ABS(DISTINCT 1)
+! 3706
+SEL IFNULL(1, 2)
+! 3706
+INS t.*
+! 3706
+INS t (a = :a)
+! 3706
+CREATE SET TABLE u (a INT) NO PRIMARY INDEX
+! 3706
+CT u (a INT CHECK (b > 0), b INT)
+! 3706
+
+-- What the real system refuses.
+SEL a FROM t, t x
+! 3809
+SEL 1 FROM t, t
+! 3868
+SEL a FROM t UNION SEL a, b FROM t
+! 3653
+SEL a FROM t UNION SEL b FROM t
+! 3654
+SEL 1 UNION SEL 2
+! 3888
+SEL * FROM (SEL a, a FROM t) x
+! 3515
+SEL a FROM t WHERE ROW_NUMBER() OVER (ORDER BY a) = 1
+! 5479
+SEL a FROM t WHERE a IN (SEL TOP 1 a FROM t)
+! 6916
+SEL a FROM t LIMIT 1
+! 3706
+SEL * FROM (SEL a FROM t)
+! 3706
+SEL * FROM (SEL a FROM t ORDER BY a) x
+! 3706
+SEL * FROM (SEL a + 1 FROM t) x
+! 3706
+INS t (a) VALUES (1), (2)
+! 3706
+CT u (a INT); INS u (1)
+! 3932
+
+-- What is not built is refused by name.
+WITH RECURSIVE r (a) AS (SEL a FROM t) SEL * FROM r
+! 20001
+~ (?i)RECURSIVE
+SEL a FROM t GROUP BY ROLLUP (a)
+! 20001
+~ (?i)ROLLUP
+CALL p()
+! 20001
+~ (?i)CALL
+CREATE PROCEDURE p() BEGIN END
+! 20001
+~ (?i)PROCEDURE
+CREATE FUNCTION f() RETURNS INT
+! 20001
+~ (?i)FUNCTION
+CT u (p PERIOD(DATE))
+! 20001
+~ (?i)PERIOD
+CURRENT VALIDTIME SEL * FROM t
+! 20001
+~ (?i)VALIDTIME
+CREATE ROLE r
+! 20001
+~ (?i)ROLE
+SEL my_udf(a) FROM t
+! 20001
+~ (?i)MY_UDF
+EXPLAIN DROP TABLE t
+! 20001
+~ (?i)EXPLAIN
