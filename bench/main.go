@@ -19,6 +19,10 @@ import (
 
 const startupName = "startup"
 
+var sqlParts = map[string]func(*bench, context.Context, *report) error{
+	queriesName: (*bench).queries, spillName: (*bench).spill, tpchName: (*bench).compareTPCH, randomName: (*bench).compareRandom,
+}
+
 type bench struct {
 	inputs     []string
 	contenders []contender
@@ -43,10 +47,10 @@ func main() {
 }
 
 func parseFlags() (*bench, error) {
-	allInputs := append(each(input.Shapes, func(s input.Shape) string { return s.Name }), startupName, recoveryName)
+	allInputs := append(each(input.Shapes, func(s input.Shape) string { return s.Name }), startupName, recoveryName, queriesName, spillName, tpchName, randomName)
 	allContenders := each(contenders, func(c contender) string { return c.name })
 	b := new(bench)
-	inputs := flag.String("inputs", strings.Join(allInputs, ","), "the inputs to load")
+	inputs := flag.String("inputs", strings.Join(allInputs, ","), "the inputs to load, and the other parts to run")
 	names := flag.String("contenders", strings.Join(allContenders, ","), "the contenders to run")
 	flag.IntVar(&b.runs, "runs", 5, "runs of each contender on each input")
 	flag.Int64Var(&b.seed, "seed", 1, "seed of the generated inputs")
@@ -105,6 +109,11 @@ func (b *bench) run(ctx context.Context) error {
 	}
 	if slices.Contains(b.inputs, recoveryName) && len(named(b.contenders, "ampsim")) > 0 {
 		report.failures = errors.Join(report.failures, b.recovery(ctx, report))
+	}
+	for _, name := range b.inputs {
+		if part := sqlParts[name]; part != nil {
+			report.failures = errors.Join(report.failures, part(b, ctx, report))
+		}
 	}
 	return errors.Join(ctx.Err(), report.failures)
 }

@@ -54,6 +54,10 @@ func (r *report) idleMemory(bytes int64) {
 	fmt.Fprintf(r.out, "| an idle AMP's own memory | ampsim | | | | | %s | |\n", megabytes(bytes))
 }
 
+func (r *report) agreement(what string) {
+	fmt.Fprintf(r.out, "| %s | agree with postgresql | | | | | | |\n", what)
+}
+
 func median[T ~int64](samples []sample, of func(sample) T) T {
 	values := each(samples, of)
 	slices.Sort(values)

@@ -1,4 +1,4 @@
-// Command duckdb runs SQL on a DuckDB file and prints the rows, comma-separated.
+// Command duckdb runs SQL on a DuckDB file and prints the column names and the rows, comma-separated.
 // The benchmark runs it as a child so that DuckDB's CPU time and memory are its own.
 package main
 
@@ -42,6 +42,7 @@ func printRows(db *sql.DB, statements string) error {
 		targets[i] = &values[i]
 	}
 	format := strings.TrimSuffix(strings.Repeat("%v,", len(columns)), ",") + "\n"
+	fmt.Println(strings.Join(columns, ","))
 	for rows.Next() {
 		if err := rows.Scan(targets...); err != nil {
 			return err

@@ -1,0 +1,103 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"syscall"
+	"time"
+)
+
+const queriesName = "queries"
+
+const joinQuery = "SELECT o_orderpriority, COUNT(*), SUM(l_extendedprice) FROM lineitem JOIN orders ON l_orderkey = o_orderkey GROUP BY 1 ORDER BY 1"
+
+var timedQueries = []struct{ title, sql string }{
+	{"GROUP BY, 4 groups", "SELECT l_returnflag, l_linestatus, COUNT(*), SUM(l_quantity), SUM(l_extendedprice) FROM lineitem GROUP BY 1, 2 ORDER BY 1, 2"},
+	{"GROUP BY, 10,000 groups", "SELECT l_suppkey, COUNT(*), SUM(l_extendedprice) FROM lineitem GROUP BY 1 ORDER BY 1"},
+	{"join", joinQuery},
+}
+
+// queries times each query on databases that stay up, and holds every answer to the last contender's.
+func (b *bench) queries(ctx context.Context, report *report) error {
+	field := named(b.contenders, "ampsim", "duckdb", "postgresql")
+	return b.withDatabases(ctx, field, func(all []database) error {
+		if err := b.fillAll(ctx, all, b.scale, "lineitem", "orders"); err != nil {
+			return err
+		}
+		syscall.Sync()
+		for _, q := range timedQueries {
+			want, err := ask(ctx, all[len(all)-1], q.sql)
+			if err != nil {
+				return err
+			}
+			results := each(field, func(c contender) *result {
+				c.peer = c.name == "postgresql" // the row store
+				return &result{contender: c}
+			})
+			for range b.runs {
+				for i, r := range results {
+					s, err := timeQuery(ctx, all[i], q.sql, want)
+					r.samples, r.err = append(r.samples, s), cmp.Or(r.err, err)
+				}
+			}
+			report.contest(q.title, results)
+		}
+		return nil
+	})
+}
+
+func timeQuery(ctx context.Context, d database, sql string, want answer) (sample, error) {
+	var detached cluster
+	if a, ok := d.(*ampsim); ok {
+		detached = a.cluster
+	}
+	var got answer
+	s, err := measure(detached, func() (err error) {
+		got, err = ask(ctx, d, sql)
+		return err
+	})
+	s.memory, s.largestAMP = 0, 0 // the first counts idle rivals, and the second the load
+	return s, cmp.Or(err, got.differsFrom(want))
+}
+
+const (
+	spillName = "spill"
+	// spillQuery needs the text of both sides.
+	spillQuery = `SELECT COUNT(*), SUM(CHARACTER_LENGTH(a.l_comment || a.l_shipinstruct || a.l_shipmode || b.l_comment || b.l_shipinstruct || b.l_shipmode))
+		FROM lineitem a JOIN lineitem b ON a.l_orderkey + 1 = b.l_orderkey AND a.l_linenumber = b.l_linenumber`
+	spillBudget = 16_000_000
+)
+
+// spill reports how much an AMP's own memory grows during a join of far more than its budget.
+func (b *bench) spill(ctx context.Context, report *report) error {
+	field := append([]contender{ampsimWith("ampsim", "--query-memory", fmt.Sprint(spillBudget))}, named(contenders, "postgresql")...)
+	return b.withDatabases(ctx, field, func(all []database) error {
+		a := all[0].(*ampsim)
+		// The restart gives back the memory that the load took.
+		if err := cmp.Or(b.fillAll(ctx, all, b.scale, "lineitem"), a.stop(ctx), a.start(ctx)); err != nil {
+			return err
+		}
+		want, err := ask(ctx, all[1], spillQuery)
+		if err != nil {
+			return err
+		}
+		idle, peak, done := largest(a.cluster.amps, "RssAnon"), int64(0), make(chan struct{})
+		var got answer
+		began := time.Now()
+		go func() {
+			defer close(done)
+			got, err = ask(ctx, a, spillQuery)
+		}()
+		for running := true; running; peak = max(peak, largest(a.cluster.amps, "RssAnon")) {
+			select {
+			case <-time.After(sampleInterval):
+			case <-done:
+				running = false
+			}
+		}
+		fmt.Fprintf(report.out, "| a join under a budget of %s MB: growth of an AMP | ampsim | %s | | | | %s | |\n",
+			megabytes(spillBudget), seconds(time.Since(began)), megabytes(peak-idle))
+		return cmp.Or(err, got.differsFrom(want))
+	})
+}
