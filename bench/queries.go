@@ -10,12 +10,21 @@ import (
 
 const queriesName = "queries"
 
-const joinQuery = "SELECT o_orderpriority, COUNT(*), SUM(l_extendedprice) FROM lineitem JOIN orders ON l_orderkey = o_orderkey GROUP BY 1 ORDER BY 1"
+const joinQuery = "SELECT o_orderpriority, COUNT(*), SUM(l_extendedprice) FROM %s JOIN orders ON l_orderkey = o_orderkey GROUP BY 1 ORDER BY 1"
+
+// byOrder gives lineitem the primary index of orders, as a Teradata schema would. To a peer it is the same table.
+func byOrder(d database) string {
+	if _, ours := d.(*ampsim); ours {
+		return "CREATE MULTISET TABLE by_order AS (SELECT * FROM lineitem) WITH DATA PRIMARY INDEX (l_orderkey)"
+	}
+	return "CREATE VIEW by_order AS SELECT * FROM lineitem"
+}
 
 var timedQueries = []struct{ title, sql string }{
 	{"GROUP BY, 4 groups", "SELECT l_returnflag, l_linestatus, COUNT(*), SUM(l_quantity), SUM(l_extendedprice) FROM lineitem GROUP BY 1, 2 ORDER BY 1, 2"},
 	{"GROUP BY, 10,000 groups", "SELECT l_suppkey, COUNT(*), SUM(l_extendedprice) FROM lineitem GROUP BY 1 ORDER BY 1"},
-	{"join", joinQuery},
+	{"join on the primary index", fmt.Sprintf(joinQuery, "by_order")},
+	{"join that redistributes", fmt.Sprintf(joinQuery, "lineitem")},
 }
 
 // queries times each query on databases that stay up, and holds every answer to the last contender's.
@@ -24,6 +33,11 @@ func (b *bench) queries(ctx context.Context, report *report) error {
 	return b.withDatabases(ctx, field, func(all []database) error {
 		if err := b.fillAll(ctx, all, b.scale, "lineitem", "orders"); err != nil {
 			return err
+		}
+		for _, d := range all {
+			if err := execute(ctx, d, byOrder(d)); err != nil {
+				return err
+			}
 		}
 		syscall.Sync()
 		for _, q := range timedQueries {

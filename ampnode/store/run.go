@@ -85,7 +85,7 @@ func (r *run) ensureFile() error {
 func (s *Store) newSSTable(file objstorage.Writable) *sstable.Writer {
 	// Not the lowest level, for which Pebble writes deletions as obsolete, and then hides them.
 	options := s.options.MakeWriterOptions(0, s.db.TableFormat())
-	options.Compression = sstable.NoCompression
+	options.BlockSize = readSize
 	return sstable.NewWriter(file, options)
 }
 

@@ -36,6 +36,8 @@ type Store struct {
 // Open opens or makes the store in an AMP's folder.
 func Open(d *disk.Disk) (*Store, error) {
 	options := &pebble.Options{FS: d.FS, FlushDelayDeleteRange: 10 * time.Second}
+	// Compressed rows take a third longer to scan.
+	options.ApplyCompressionSettings(func() pebble.DBCompressionSettings { return pebble.DBCompressionNone })
 	options.EnsureDefaults()
 	db, err := kv.Open(d.Path(tablesDir), options)
 	if err != nil {

@@ -1,6 +1,9 @@
 package row
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"slices"
+)
 
 // Cells is a row cut into its payloads, with nil for NULL.
 type Cells [][]byte
@@ -33,10 +36,15 @@ func (r Row) With(payload []byte) Row {
 	return AppendCell(r, payload)
 }
 
-// AppendTo appends all the cells to r.
+// AppendTo appends all the cells to r, whose spare capacity it may overwrite.
 func (c Cells) AppendTo(r Row) Row {
 	for _, payload := range c {
-		r = r.With(payload)
+		if at, size := len(r), len(payload); size > 0 && size < WordSize && cap(r)-at >= WordSize {
+			binary.LittleEndian.PutUint64(r[at:at+WordSize], Word(payload)<<8|uint64(size+1))
+			r = r[:at+1+size]
+		} else {
+			r = r.With(payload)
+		}
 	}
 	return r
 }
@@ -82,3 +90,15 @@ func (r Row) Skip(at, cells int) int {
 
 // First returns the row's first cells.
 func (r Row) First(cells int) Row { return r[:r.Skip(0, cells)] }
+
+// AppendCells is Append for a row that has been cut. It may overwrite the batch's spare capacity.
+func (b Batch) AppendCells(c Cells) Batch {
+	at := len(b)
+	b = Batch(c.AppendTo(Row(append(b, 0))))
+	if size := len(b) - at - 1; size < 0x80 {
+		b[at] = byte(size)
+		return b
+	}
+	var length [binary.MaxVarintLen64]byte
+	return slices.Replace(b, at, at+1, binary.AppendUvarint(length[:0], uint64(len(b)-at-1))...)
+}

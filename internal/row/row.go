@@ -77,7 +77,10 @@ func (b *Batch) Next() (Row, error) {
 	if len(*b) == 0 {
 		return nil, io.EOF
 	}
-	size, n := binary.Uvarint(*b)
+	size, n := uint64((*b)[0]), 1
+	if size >= 0x80 {
+		size, n = binary.Uvarint(*b)
+	}
 	if n <= 0 || size > uint64(len(*b)-n) {
 		return nil, io.ErrUnexpectedEOF
 	}

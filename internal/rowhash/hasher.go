@@ -17,7 +17,8 @@ type Hasher struct {
 	// stored says, for each column, that its stored cell is the canonical one.
 	stored []bool
 	words  []byte
-	cell   row.Row
+	key    row.Cells
+	made   row.Row
 }
 
 // Column is a cell's position and type.
@@ -36,7 +37,7 @@ func ColumnsOf(table *catalog.Table, positions []int) (columns []Column) {
 
 // NewHasher compiles the hashing of some columns.
 func NewHasher(columns []Column) *Hasher {
-	h := &Hasher{columns: columns}
+	h := &Hasher{columns: columns, words: make([]byte, len(columns)*wordSize), key: make(row.Cells, len(columns))}
 	for _, c := range columns {
 		h.stored = append(h.stored, storesCanonically(c.Type))
 	}
@@ -47,31 +48,45 @@ func storesCanonically(t types.Type) bool {
 	return t.IsExact() && t.Scale == 0 && !t.Floating || t.IsDateTime() && !t.WithZone
 }
 
-func (h *Hasher) appendCanonical(dst row.Row, cells row.Cells, i int, caseSpecific bool) row.Row {
-	c := &h.columns[i]
-	if h.stored[i] {
-		return dst.With(cells[c.Cell])
-	}
-	return types.AppendCanonical(dst, types.Decode(c.Type, cells[c.Cell]), caseSpecific)
-}
-
 // Hash is Of for the columns' values.
 func (h *Hasher) Hash(cells row.Cells) catalog.RowHash {
-	h.words = h.words[:0]
 	for i := range h.columns {
-		h.cell = h.appendCanonical(h.cell[:0], cells, i, false)
-		h.words = binary.LittleEndian.AppendUint64(h.words, cellWord(h.cell[:cap(h.cell)], len(h.cell)))
+		c := &h.columns[i]
+		var word uint64
+		if payload := cells[c.Cell]; h.stored[i] && payload != nil && len(payload) < wordSize {
+			word = row.Word(payload)<<8 | uint64(len(payload)+1)
+		} else {
+			h.made = types.AppendCanonical(h.made[:0], types.Decode(c.Type, payload), false)
+			word = cellWord(h.made)
+		}
+		binary.LittleEndian.PutUint64(h.words[i*wordSize:], word)
 	}
 	return catalog.RowHash(xxh3.Hash(h.words) >> 32)
 }
 
-// AppendKey appends bytes that are the same just for values that compare equal, and reports whether any is NULL.
-func (h *Hasher) AppendKey(key row.Row, cells row.Cells) (_ row.Row, hasNull bool) {
+// Key returns cells that are the same just for values that compare equal, and whether any is NULL.
+// They last until the hasher's next use.
+func (h *Hasher) Key(cells row.Cells) (_ row.Cells, hasNull bool) {
+	made := h.made[:0]
 	for i := range h.columns {
-		key = h.appendCanonical(key, cells, i, h.columns[i].Type.CaseSpecific)
-		hasNull = hasNull || cells[h.columns[i].Cell] == nil
+		c := &h.columns[i]
+		payload := cells[c.Cell]
+		if payload == nil {
+			hasNull = true
+		} else if start := len(made); !h.stored[i] {
+			made = types.AppendCanonical(made, types.Decode(c.Type, payload), c.Type.CaseSpecific)
+			payload, _ = made[start:].Cut()
+			h.made = made
+		}
+		h.key[i] = payload
 	}
-	return key, hasNull
+	return h.key, hasNull
+}
+
+// AppendKey appends the cells of Key.
+func (h *Hasher) AppendKey(r row.Row, cells row.Cells) row.Row {
+	key, _ := h.Key(cells)
+	return key.AppendTo(r)
 }
 
 // AppendCells appends the columns' cells as they are.

@@ -69,7 +69,7 @@ func (k *Keyer) Key(r row.Row) uint64 {
 			k.scratch = types.AppendCanonical(k.scratch[:0], types.Decode(k.types[c.column], payload), false)
 			cell, size = k.scratch, len(k.scratch)
 		}
-		binary.LittleEndian.PutUint64(k.words[c.word:], cellWord(cell, size))
+		binary.LittleEndian.PutUint64(k.words[c.word:], cellWord(cell[:size]))
 	}
 	key := xxh3.Hash(k.words)
 	if k.unique {
@@ -123,7 +123,7 @@ func (k *Keyer) foldASCII(r row.Row) bool {
 			return false
 		}
 		for at := start + 1; c.caseBlind && at < end; at += wordSize {
-			word := firstWord(r[at:])
+			word := row.Word(r[at:])
 			own := word & lowBytes(end-at)
 			binary.LittleEndian.PutUint64(out[at:], word^own^types.UpperWord(own))
 			seen |= own

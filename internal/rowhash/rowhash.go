@@ -15,7 +15,7 @@ import (
 	"ampsim/internal/types"
 )
 
-const wordSize = 8
+const wordSize = row.WordSize
 
 // Of returns the row hash of primary index values. Values that compare equal hash equal, so their
 // types play no part.
@@ -23,28 +23,17 @@ func Of(values []types.Value) catalog.RowHash {
 	words, cell := make([]byte, 0, 8*wordSize), make(row.Row, 0, 64)
 	for _, v := range values {
 		cell = types.AppendCanonical(cell[:0], v, false)
-		words = binary.LittleEndian.AppendUint64(words, cellWord(cell, len(cell)))
+		words = binary.LittleEndian.AppendUint64(words, cellWord(cell))
 	}
 	return catalog.RowHash(xxh3.Hash(words) >> 32)
 }
 
-// cellWord returns the word for the canonical cell in the first size bytes of r.
-func cellWord(r row.Row, size int) uint64 {
-	if size > wordSize {
-		return xxh3.Hash(r[:size])
+// cellWord returns the word for a canonical cell.
+func cellWord(cell row.Row) uint64 {
+	if len(cell) > wordSize {
+		return xxh3.Hash(cell)
 	}
-	return firstWord(r) & lowBytes(size)
-}
-
-// firstWord returns the first eight bytes of b, with zeros for those that it lacks.
-func firstWord(b []byte) (word uint64) {
-	if len(b) >= wordSize {
-		return binary.LittleEndian.Uint64(b)
-	}
-	for i, next := range b {
-		word |= uint64(next) << (8 * i)
-	}
-	return word
+	return row.Word(cell)
 }
 
 // lowBytes masks the first count bytes of a word.

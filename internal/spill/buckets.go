@@ -62,6 +62,23 @@ func NewBuckets(space Space, allowance *Allowance, count int) *Buckets {
 func (b *Buckets) Add(to int, r row.Row) error {
 	k := &b.buckets[to]
 	k.open = k.open.Append(r)
+	return b.added(k)
+}
+
+// AddCells is Add for a row that has been cut.
+func (b *Buckets) AddCells(to int, cells row.Cells) error {
+	k := &b.buckets[to]
+	before := len(k.open)
+	if k.open = k.open.AppendCells(cells); len(k.open)-before > maxRow {
+		return dberr.New(dberr.LimitExceeded, "A row of a spool is longer than the limit of %d bytes.", maxRow)
+	}
+	return b.added(k)
+}
+
+// maxRow leaves room in a frame for an old and a new row of the largest size.
+const maxRow = 3 * row.MaxLargeSize
+
+func (b *Buckets) added(k *bucket) error {
 	if k.rows++; len(k.open) < b.chunkSize {
 		return nil
 	}

@@ -1,6 +1,7 @@
 package types
 
 import (
+	"ampsim/internal/row"
 	"cmp"
 	"encoding/binary"
 	"math/big"
@@ -26,14 +27,8 @@ func Int128FromBytes(b []byte) Int128 {
 }
 
 func readInt(b []byte) int64 {
-	if len(b) == 0 {
-		return 0
-	}
-	n := int64(int8(b[len(b)-1]))
-	for i := len(b) - 2; i >= 0; i-- {
-		n = n<<8 | int64(b[i])
-	}
-	return n
+	unused := uint(64 - 8*len(b))
+	return int64(row.Word(b)<<unused) >> unused
 }
 
 var pow10 = func() (p [MaxPrecision + 1]Int128) {

@@ -26,7 +26,7 @@ func (p *Planner) meet(kind step.JoinKind, left, right *side) placement {
 		if to.together() || of.whole && of.isStored() {
 			return of.rows
 		}
-		return of.rows * float64(p.HashMap.AMPs)
+		return of.rows * float64(p.HashMap.AMPs) * copyCost
 	}
 	least, move := math.Inf(1), func() {}
 	consider := func(possible bool, cost float64, how func()) {
@@ -63,6 +63,9 @@ func (p *Planner) meet(kind step.JoinKind, left, right *side) placement {
 	}
 	return at
 }
+
+// copyCost weighs a duplicated row against a redistributed one: it also makes each AMP's hash table larger.
+const copyCost = 2
 
 // lookupCost is about how many rows can be scanned in the time that one takes to find.
 const lookupCost = 50

@@ -2,6 +2,8 @@ package exec
 
 import (
 	"bytes"
+	"encoding/binary"
+	"math"
 	"unsafe"
 
 	"ampsim/internal/row"
@@ -9,17 +11,15 @@ import (
 	"ampsim/parsing-engine/expr"
 )
 
-// total is the state of one aggregate in one group.
-type total struct {
-	// small is a count, or an exact sum without its point. any is set once that has had a value.
-	small int64
-	any   bool
-	// rest is for what does not fit there.
-	rest *rest
-}
+// totals is the state of one group. It is plain bytes, so that it can lie beside the group's key. For each
+// aggregate it has a count, or an exact sum without its point, or expr.NarrowNull; and then the number of its rest, or 0.
+type totals []byte
 
+const totalSize = 12
+
+// rest is what does not fit there.
 type rest struct {
-	// value is the least or greatest value so far, or the part of a sum that is not in small.
+	// value is the least or greatest value so far, or the part of a sum that is not in its total.
 	value types.Value
 	// cell holds the bytes of a least or greatest value.
 	cell row.Row
@@ -32,8 +32,11 @@ type aggregator struct {
 	program *expr.Program
 	narrow  []func() int64
 	scratch row.Row
-	// textSize counts the bytes that totals have taken for their rests.
-	textSize int
+	// blank is the totals of no rows.
+	blank totals
+	rests []rest
+	// restSize counts the bytes that they take.
+	restSize int
 }
 
 func (x *Run) newAggregator(aggregates []*expr.Expr) *aggregator {
@@ -43,48 +46,69 @@ func (x *Run) newAggregator(aggregates []*expr.Expr) *aggregator {
 	}
 	a := &aggregator{aggregates: aggregates, program: x.program(args...), narrow: make([]func() int64, len(args))}
 	for i, aggregate := range aggregates {
-		if aggregate.Op == expr.Sum && aggregate.Type.IsExact() && !aggregate.Type.Floating && aggregate.Type.Scale == args[i].Type.Scale {
+		var none int64 = expr.NarrowNull
+		if aggregate.Op == expr.Count {
+			a.narrow[i], none = a.program.Presence(args[i]), 0
+		} else if aggregate.Op == expr.Sum && aggregate.Type.IsExact() && !aggregate.Type.Floating && aggregate.Type.Scale == args[i].Type.Scale {
 			a.narrow[i] = a.program.Narrow(args[i])
 		}
+		a.blank = append(binary.LittleEndian.AppendUint64(a.blank, uint64(none)), 0, 0, 0, 0)
 	}
 	return a
 }
 
+// restart forgets all groups, and makes t the totals of a new one.
+func (a *aggregator) restart(t totals) totals {
+	clear(a.rests)
+	a.rests, a.restSize = a.rests[:0], 0
+	return append(t[:0], a.blank...)
+}
+
 // accumulate adds a row to the totals of its group. It sums in 64 bits while it can, which is nearly always.
-func (a *aggregator) accumulate(cells row.Cells, totals []total) (err error) {
+func (a *aggregator) accumulate(cells row.Cells, group totals) error {
 	a.program.Bind(cells)
-	for i, aggregate := range a.aggregates {
-		t := &totals[i]
-		if narrow := a.narrow[i]; narrow != nil {
-			if n := narrow(); n == expr.NarrowNull {
+	for i, narrow := range a.narrow {
+		t := group[i*totalSize:][:totalSize]
+		if narrow != nil {
+			n, before := narrow(), int64(binary.LittleEndian.Uint64(t))
+			if n == expr.NarrowNull {
 				continue
-			} else if sum := t.small + n; n != expr.Wide && (sum > t.small) == (n > 0) {
-				t.small, t.any = sum, true
+			} else if before == expr.NarrowNull {
+				before = 0
+			}
+			if n != expr.Wide && -roomySum < before && before < roomySum {
+				binary.LittleEndian.PutUint64(t, uint64(before+n))
 				continue
 			}
 		}
-		switch v := a.program.Value(i); {
-		case v.IsNull():
-		case aggregate.Op == expr.Count:
-			t.small++
-		case aggregate.Op == expr.Sum:
-			r := a.restOf(t, types.NewInt(0))
-			if r.value, err = types.Calculate(types.Add, aggregate.Type, r.value, v); err != nil {
-				return err
-			}
-		default:
-			a.keepExtreme(a.restOf(t, types.Value{}), aggregate, v)
+		if err := a.accumulateAny(t, a.aggregates[i], i); err != nil {
+			return err
 		}
 	}
 	return a.program.Err()
 }
 
-func (a *aggregator) restOf(t *total, start types.Value) *rest {
-	if t.rest == nil {
-		t.rest = &rest{value: start}
-		a.textSize += int(unsafe.Sizeof(rest{}))
+// roomySum is as large as a sum can be and still take any narrow number.
+const roomySum = math.MaxInt64 - types.NarrowMax
+
+func (a *aggregator) accumulateAny(t totals, aggregate *expr.Expr, argument int) (err error) {
+	switch v := a.program.Value(argument); {
+	case v.IsNull():
+	case aggregate.Op == expr.Sum:
+		r := a.restOf(t, types.NewInt(0))
+		r.value, err = types.Calculate(types.Add, aggregate.Type, r.value, v)
+	default:
+		a.keepExtreme(a.restOf(t, types.Value{}), aggregate, v)
 	}
-	return t.rest
+	return err
+}
+
+func (a *aggregator) restOf(t totals, start types.Value) *rest {
+	if binary.LittleEndian.Uint32(t[8:]) == 0 {
+		a.rests, a.restSize = append(a.rests, rest{value: start}), a.restSize+int(unsafe.Sizeof(rest{}))
+		binary.LittleEndian.PutUint32(t[8:], uint32(len(a.rests)))
+	}
+	return &a.rests[binary.LittleEndian.Uint32(t[8:])-1]
 }
 
 // keepExtreme does MIN and MAX. Of equal values it keeps the least cell, whichever came first.
@@ -101,23 +125,23 @@ func (a *aggregator) keepExtreme(t *rest, aggregate *expr.Expr, v types.Value) {
 	if a.scratch = types.Append(a.scratch[:0], aggregate.Type, v); order == 0 && bytes.Compare(a.scratch, t.cell) >= 0 {
 		return
 	}
-	a.textSize += max(0, len(a.scratch)-cap(t.cell))
+	a.restSize += max(0, len(a.scratch)-cap(t.cell))
 	t.cell = append(t.cell[:0], a.scratch...)
 	payload, _ := t.cell.Cut()
 	t.value = types.Decode(aggregate.Type, payload)
 }
 
-func (a *aggregator) appendTotals(r row.Row, totals []total) (_ row.Row, err error) {
+func (a *aggregator) appendTotals(r row.Row, group totals) (_ row.Row, err error) {
 	for i, aggregate := range a.aggregates {
 		var v types.Value
-		t := &totals[i]
-		if t.any || aggregate.Op == expr.Count {
-			v = types.NewDecimal(types.Int128Of(t.small), aggregate.Type.Scale)
+		t := group[i*totalSize:]
+		if small := int64(binary.LittleEndian.Uint64(t)); small != expr.NarrowNull {
+			v = types.NewDecimal(types.Int128Of(small), aggregate.Type.Scale)
 		}
-		if t.rest != nil && t.any {
-			v, err = types.Calculate(types.Add, aggregate.Type, v, t.rest.value)
-		} else if t.rest != nil {
-			v = t.rest.value
+		if number := binary.LittleEndian.Uint32(t[8:]); number > 0 && v.IsNull() {
+			v = a.rests[number-1].value
+		} else if number > 0 {
+			v, err = types.Calculate(types.Add, aggregate.Type, v, a.rests[number-1].value)
 		}
 		if err != nil {
 			return r, err

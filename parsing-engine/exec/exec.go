@@ -88,7 +88,7 @@ func (x *Run) program(exprs ...*expr.Expr) *expr.Program {
 
 // tick notices now and then that the work has been called off.
 func (x *Run) tick() error {
-	if x.ticks++; x.ticks%4096 != 0 {
+	if x.ticks++; x.ticks&4095 != 0 {
 		return nil
 	}
 	return x.ctx.Err()
@@ -154,18 +154,19 @@ func (x *Run) rows(width int, out sink) func(row.Row) error {
 }
 
 func (x *Run) batches(width int, out sink) func(row.Batch) error {
-	each := x.rows(width, out)
+	cells := make(row.Cells, width)
 	return func(batch row.Batch) error {
 		for len(batch) > 0 {
 			r, err := batch.Next()
 			if err == nil {
-				err = each(r)
+				cells.Fill(r)
+				err = out(cells)
 			}
 			if err != nil {
 				return err
 			}
 		}
-		return nil
+		return x.ctx.Err()
 	}
 }
 
@@ -181,7 +182,6 @@ func (x *Run) Count() (rows int64, err error) {
 // Fill runs the step, and deals its rows into a spool.
 func (x *Run) Fill(spool *spill.Buckets) error {
 	hasher, bucket := rowhash.NewHasher(x.step.Keys), x.step.Bucket(x.Slice)
-	var r row.Row
 	err := x.root(func(cells row.Cells) error {
 		switch x.step.Route {
 		case step.ByHash:
@@ -189,24 +189,16 @@ func (x *Run) Fill(spool *spill.Buckets) error {
 		case step.ByAddress:
 			bucket = catalog.AddressIn(cells[x.step.Keys[0].Cell]).Slice
 		}
-		if r = cells.AppendTo(r[:0]); len(r) > maxRow {
-			return errRowTooLong(maxRow)
-		}
-		return spool.Add(bucket, r)
+		return spool.AddCells(bucket, cells)
 	})
 	return cmp.Or(err, spool.Seal())
 }
 
-// maxRow leaves room in a frame for an old and a new row of the largest size.
-const maxRow = 3 * row.MaxLargeSize
-
 // Send runs the step, and passes its rows in batches, each valid only during its call.
 func (x *Run) Send(send func(row.Batch) error) error {
-	var r row.Row
 	var batch row.Batch
 	err := x.root(func(cells row.Cells) (err error) {
-		r = cells.AppendTo(r[:0])
-		if batch = batch.Append(r); len(batch) >= row.BatchSize {
+		if batch = batch.AppendCells(cells); len(batch) >= row.BatchSize {
 			err, batch = send(batch), batch[:0]
 		}
 		return err

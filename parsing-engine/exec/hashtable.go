@@ -1,93 +1,101 @@
 package exec
 
 import (
-	"bytes"
 	"encoding/binary"
 	"slices"
+
+	"ampsim/internal/row"
 )
 
 // hashTable holds values under keys, which may repeat. All is in two slices, so that a lookup misses the
 // cache twice at most, and the garbage collector has nothing to follow.
 type hashTable struct {
-	// heads has the place of each chain's first entry. 0 ends a chain.
-	heads []uint32
-	// arena has a header for each entry, then its key and its value.
+	// slots each have a hash, above the latest entry with it. They are probed in turn, and 0 is a free one.
+	slots []uint64
+	// arena has for each entry the one before it with the same hash, its size, and its key's and its value's cells.
 	arena []byte
-	count int
+	// taken counts the slots in use.
+	taken int
+	// warmed keeps the compiler from dropping the reads of warm.
+	warmed byte
 }
 
-// The words of a header.
-const (
-	nextWord = 4 * iota
-	hashWord
-	keySizeWord
-	valueSizeWord
-	headerSize
-)
+const headerSize = 8
 
-// maxHashTable keeps places within 32 bits.
+// maxHashTable keeps entries within 32 bits.
 const maxHashTable = 1 << 31
 
+// entry is a place in the arena, where 0 is none.
 type entry uint32
 
-func (t *hashTable) word(e entry, which int) uint32 {
-	return binary.LittleEndian.Uint32(t.arena[int(e)+which:])
-}
-
 func (t *hashTable) reset() {
-	t.heads, t.arena, t.count = make([]uint32, 16), append(t.arena[:0], 0), 0
+	t.slots, t.arena, t.taken = make([]uint64, 64), append(t.arena[:0], 0), 0
 }
 
-func (t *hashTable) size() int { return len(t.arena) + 4*len(t.heads) }
+func (t *hashTable) size() int { return len(t.arena) + 8*len(t.slots) }
 
-func (t *hashTable) add(hash uint32, key, value []byte) {
-	if t.count++; t.count > len(t.heads) {
-		t.heads = make([]uint32, 4*len(t.heads))
-		for e := range t.all {
-			t.link(e)
+func (t *hashTable) slot(hash uint32) *uint64 {
+	for i := hash; ; i++ {
+		if slot := &t.slots[i&uint32(len(t.slots)-1)]; uint32(*slot>>32) == hash || *slot == 0 {
+			return slot
 		}
 	}
-	e := entry(len(t.arena))
-	if need := headerSize + len(key) + len(value); cap(t.arena)-len(t.arena) < need {
-		t.arena = slices.Grow(t.arena, need+len(t.arena)/2)
-	}
-	for _, word := range [...]uint32{0, hash, uint32(len(key)), uint32(len(value))} {
-		t.arena = binary.LittleEndian.AppendUint32(t.arena, word)
-	}
-	t.arena = append(append(t.arena, key...), value...)
-	t.link(e)
 }
 
-func (t *hashTable) link(e entry) {
-	head := &t.heads[t.word(e, hashWord)&uint32(len(t.heads)-1)]
-	binary.LittleEndian.PutUint32(t.arena[e:], *head)
-	*head = uint32(e)
-}
-
-func (t *hashTable) record(e entry) (key, value []byte) {
-	both := t.arena[int(e)+headerSize:]
-	keySize := t.word(e, keySizeWord)
-	return both[:keySize], both[keySize:][:t.word(e, valueSizeWord)]
-}
-
-// find returns the first entry with a key, or the next after another, or 0.
-func (t *hashTable) find(hash uint32, key []byte, after entry) entry {
-	e := entry(t.heads[hash&uint32(len(t.heads)-1)])
-	if after != 0 {
-		e = entry(t.word(after, nextWord))
-	}
-	for ; e != 0; e = entry(t.word(e, nextWord)) {
-		if t.word(e, hashWord) == hash && bytes.Equal(t.arena[int(e)+headerSize:][:t.word(e, keySizeWord)], key) {
-			break
+func (t *hashTable) add(hash uint32, key, value row.Cells) {
+	if 2*t.taken > len(t.slots) {
+		old := t.slots
+		t.slots = make([]uint64, 2*len(old))
+		for _, slot := range old {
+			if slot != 0 {
+				*t.slot(uint32(slot >> 32)) = slot
+			}
 		}
 	}
-	return e
+	if cap(t.arena)-len(t.arena) < 1<<10 {
+		t.arena = slices.Grow(t.arena, 1<<10+len(t.arena)/2)
+	}
+	e, slot := len(t.arena), t.slot(hash)
+	if *slot == 0 {
+		t.taken++
+	}
+	t.arena = value.AppendTo(key.AppendTo(binary.LittleEndian.AppendUint64(t.arena, *slot)))
+	binary.LittleEndian.PutUint32(t.arena[e+4:], uint32(len(t.arena)-e))
+	*slot = uint64(hash)<<32 | uint64(e)
+}
+
+// first begins the search for a key that has the hash.
+func (t *hashTable) first(hash uint32) entry { return entry(*t.slot(hash)) }
+
+// warm brings into the processor's cache what some searches will read. In loops this short, many reads
+// from memory are under way at once, where each search would wait for its own.
+func (t *hashTable) warm(hashes []uint32) {
+	mask := uint32(len(t.slots) - 1)
+	for _, hash := range hashes {
+		t.warmed += byte(t.slots[hash&mask])
+	}
+	for i, hash := range hashes {
+		hashes[i] = uint32(t.first(hash))
+	}
+	for _, e := range hashes {
+		t.warmed += t.arena[e] + t.arena[min(int(e)+2*headerSize, len(t.arena)-1)]
+	}
+}
+
+// record returns an entry's cells, and the entry before it with the same hash.
+func (t *hashTable) record(e entry) (cells row.Row, before entry) {
+	header := binary.LittleEndian.Uint64(t.arena[e:])
+	return t.arena[int(e)+headerSize : int(e)+int(header>>32)], entry(header)
 }
 
 // all yields the entries in the order that they were added.
-func (t *hashTable) all(yield func(entry) bool) {
-	for e := entry(1); int(e) < len(t.arena) && yield(e); {
-		e += entry(headerSize + t.word(e, keySizeWord) + t.word(e, valueSizeWord))
+func (t *hashTable) all(yield func(entry, row.Row) bool) {
+	for e := entry(1); int(e) < len(t.arena); {
+		cells, _ := t.record(e)
+		if !yield(e, cells) {
+			return
+		}
+		e += entry(headerSize + len(cells))
 	}
 }
 

@@ -3,8 +3,6 @@ package exec
 import (
 	"cmp"
 
-	"github.com/zeebo/xxh3"
-
 	"ampsim/internal/dberr"
 	"ampsim/internal/row"
 	"ampsim/internal/rowhash"
@@ -33,7 +31,6 @@ type join struct {
 	used bits
 	// both is a left row's cells, a right row's and the mark. kept is those that the join gives.
 	both, right, kept row.Cells
-	key, value        row.Row
 }
 
 func (x *Run) join(n *step.Node, left, right source) source {
@@ -52,25 +49,21 @@ func (x *Run) join(n *step.Node, left, right source) source {
 
 func (j *join) full() bool { return j.table.size() > min(j.Space.Budget, maxHashTable) }
 
-func (j *join) hash(keys *rowhash.Hasher, cells row.Cells) (hash uint64, hasNull bool) {
-	j.key, hasNull = keys.AppendKey(j.key[:0], cells)
-	return xxh3.Hash(j.key), hasNull
-}
-
 func partitionOf(hash uint64) int { return int(hash >> 32 % partitions) }
 
 func (j *join) run(left, right source) (err error) {
 	var rights *spill.Buckets
 	j.table.reset()
-	err = right(func(cells row.Cells) error {
-		hash, hasNull := j.hash(j.rightKeys, cells)
-		switch j.value = cells.AppendTo(j.value[:0]); {
+	err = j.lookingAhead(right, j.rightKeys, len(j.right))(func(cells row.Cells) error {
+		key, hasNull := j.rightKeys.Key(cells)
+		hash := key.Hash()
+		switch {
 		case hasNull && j.Kind != step.Full:
 			return nil
 		case rights != nil:
-			return rights.Add(partitionOf(hash), j.value)
+			return rights.AddCells(partitionOf(hash), cells)
 		}
-		if j.table.add(uint32(hash), j.key, j.value); !j.full() {
+		if j.table.add(uint32(hash), key, cells); !j.full() {
 			return nil
 		}
 		rights = spill.NewBuckets(j.Space.Share(8), nil, partitions)
@@ -80,7 +73,7 @@ func (j *join) run(left, right source) (err error) {
 		defer func() { err = cmp.Or(err, rights.Close()) }()
 	}
 	switch {
-	case err != nil, rights == nil && j.table.count == 0 && j.Kind == step.Inner:
+	case err != nil, rights == nil && j.table.taken == 0 && j.Kind == step.Inner:
 		return err
 	case rights == nil:
 		return j.pass(left, nil, true)
@@ -88,9 +81,8 @@ func (j *join) run(left, right source) (err error) {
 	lefts := spill.NewBuckets(j.Space.Share(8), nil, partitions)
 	defer func() { err = cmp.Or(err, lefts.Close()) }()
 	err = cmp.Or(rights.Seal(), left(func(cells row.Cells) error {
-		hash, _ := j.hash(j.leftKeys, cells)
-		j.value = cells.AppendTo(j.value[:0])
-		return lefts.Add(partitionOf(hash), j.value)
+		key, _ := j.leftKeys.Key(cells)
+		return lefts.AddCells(partitionOf(key.Hash()), cells)
 	}), lefts.Seal())
 	for part := 0; part < partitions && err == nil; part++ {
 		err = j.joinPart(lefts, rights, part)
@@ -100,9 +92,10 @@ func (j *join) run(left, right source) (err error) {
 
 func (j *join) evict(to *spill.Buckets) error {
 	defer j.table.reset()
-	for e := range j.table.all {
-		key, value := j.table.record(e)
-		if err := to.Add(partitionOf(xxh3.Hash(key)), value); err != nil {
+	key := make(row.Cells, len(j.Right))
+	for _, cells := range j.table.all {
+		key.Fill(cells)
+		if err := to.Add(partitionOf(key.Hash()), cells[cells.Skip(0, len(key)):]); err != nil {
 			return err
 		}
 	}
@@ -117,8 +110,8 @@ func (j *join) joinPart(lefts, rights *spill.Buckets, part int) error {
 			err = j.pass(left, &matched, false)
 		}
 		j.right.Fill(r)
-		hash, _ := j.hash(j.rightKeys, j.right)
-		j.table.add(uint32(hash), j.key, r)
+		key, _ := j.rightKeys.Key(j.right)
+		j.table.add(uint32(key.Hash()), key, j.right)
 		return err
 	})
 	if err != nil {
@@ -132,7 +125,7 @@ func (j *join) joinPart(lefts, rights *spill.Buckets, part int) error {
 func (j *join) pass(left source, matched *bits, last bool) error {
 	defer func() { j.table.reset(); j.used = nil }()
 	number := -1
-	err := left(func(cells row.Cells) error {
+	err := j.lookingAhead(left, j.leftKeys, j.leftWidth)(func(cells row.Cells) error {
 		number++
 		found, err := j.probe(cells, matched != nil && matched.has(number))
 		switch {
@@ -149,30 +142,64 @@ func (j *join) pass(left source, matched *bits, last bool) error {
 		return err
 	}
 	clear(j.both)
-	for e := range j.table.all {
-		if _, value := j.table.record(e); err == nil && !j.used.has(int(e)/headerSize) {
-			j.right.Fill(value)
+	for e, cells := range j.table.all {
+		if err == nil && !j.used.has(int(e)/headerSize) {
+			j.right.Fill(cells[cells.Skip(0, len(j.Right)):])
 			err = j.emit(nil)
 		}
 	}
 	return err
 }
 
+// A table larger than cacheSize is warmed for so many rows at a time.
+const cacheSize, lookAhead = 1 << 20, 256
+
+func (j *join) lookingAhead(in source, keys *rowhash.Hasher, width int) source {
+	return func(out sink) error {
+		var held row.Batch
+		var hashes []uint32
+		each := j.batches(width, out)
+		release := func() error {
+			defer func() { held, hashes = held[:0], hashes[:0] }()
+			j.table.warm(hashes)
+			return each(held)
+		}
+		if err := in(func(cells row.Cells) error {
+			if len(hashes) == 0 && j.table.size() < cacheSize {
+				return out(cells)
+			}
+			key, _ := keys.Key(cells)
+			if held, hashes = held.AppendCells(cells), append(hashes, uint32(key.Hash())); len(hashes) < lookAhead && len(held) < row.BatchSize {
+				return nil
+			}
+			return release()
+		}); err != nil {
+			return err
+		}
+		return release()
+	}
+}
+
 var marked, unmarked = []byte{1}, []byte{0}
 
 // probe gives a left row's matches, and reports whether it has had any.
 func (j *join) probe(cells row.Cells, found bool) (bool, error) {
-	copy(j.both, cells)
+	for i := range cells { // quicker than copy, for so few
+		j.both[i] = cells[i]
+	}
 	j.program.Bind(j.both)
-	hash, hasNull := j.hash(j.leftKeys, cells)
+	key, hasNull := j.leftKeys.Key(cells)
 	if hasNull || !j.guard() {
 		return found, j.program.Err()
 	}
-	for e := entry(0); !found || j.Kind != step.Mark; {
-		if e = j.table.find(uint32(hash), j.key, e); e == 0 {
-			break
+	for next := j.table.first(uint32(key.Hash())); next != 0 && (!found || j.Kind != step.Mark); {
+		e := next
+		var stored row.Row
+		stored, next = j.table.record(e)
+		value, same := key.CutFrom(stored)
+		if !same {
+			continue
 		}
-		_, value := j.table.record(e)
 		j.right.Fill(value)
 		switch matches := j.residual(); {
 		case j.program.Err() != nil:

@@ -85,20 +85,21 @@ func (x *Run) calculator(w *step.Window, f step.Function, rows *reader) calculat
 	case expr.FirstValue, expr.LastValue:
 		return x.edge(f, rows)
 	}
-	a, totals := x.newAggregator([]*expr.Expr{f.Call}), make([]total, 1)
+	a := x.newAggregator([]*expr.Expr{f.Call})
+	var total totals
 	var next int64 // the first row that is not in the total
 	return func(dst row.Row, p partition, number int64) (row.Row, error) {
 		first, last := frameOf(f, p, number)
 		if number == 0 || first > 0 {
-			totals[0], next = total{}, first
+			total, next = a.restart(total), first
 		}
 		for ; next <= last; next++ {
 			cells, err := rows.at(p, next)
-			if err = cmp.Or(err, x.tick(), a.accumulate(cells, totals)); err != nil {
+			if err = cmp.Or(err, x.tick(), a.accumulate(cells, total)); err != nil {
 				return dst, err
 			}
 		}
-		return a.appendTotals(dst, totals)
+		return a.appendTotals(dst, total)
 	}
 }
 

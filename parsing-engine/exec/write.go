@@ -74,7 +74,7 @@ func (x *Run) unique(in source, n *step.Node, hasher *rowhash.Hasher) source {
 	}
 	entryHasher, entry := rowhash.NewHasher(columns), make(row.Cells, len(columns))
 	keyOf := func(key []byte, cells row.Cells) []byte {
-		key, _ = hasher.AppendKey(binary.BigEndian.AppendUint32(key, uint32(hasher.Hash(cells))), cells)
+		key = hasher.AppendKey(binary.BigEndian.AppendUint32(key, uint32(hasher.Hash(cells))), cells)
 		return key
 	}
 	clash := dberr.New(dberr.DuplicateIndexKey, "Secondary index uniqueness violation in %s, on (%s).",
@@ -94,7 +94,7 @@ func (x *Run) unique(in source, n *step.Node, hasher *rowhash.Hasher) source {
 		cursor.Seek(index.Index.Span(hasher.Hash(cells)))
 		return row.Each(cursor, func(stored row.Row) error {
 			entry.Fill(stored)
-			if storedKey, _ = entryHasher.AppendKey(storedKey[:0], entry); bytes.Equal(storedKey, values.key[4:]) {
+			if storedKey = entryHasher.AppendKey(storedKey[:0], entry); bytes.Equal(storedKey, values.key[4:]) {
 				return clash
 			}
 			return nil

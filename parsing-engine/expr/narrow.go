@@ -56,6 +56,20 @@ func (p *Program) Narrow(e *Expr) func() int64 {
 	return p.operand(e)
 }
 
+// Presence compiles any value to a narrow form that is 1 unless the value is NULL.
+func (p *Program) Presence(e *Expr) func() int64 {
+	if v, constant := e.Value(); constant && !v.IsNull() {
+		return func() int64 { return 1 }
+	}
+	value := p.compile(e)
+	return func() int64 {
+		if value().IsNull() {
+			return NarrowNull
+		}
+		return 1
+	}
+}
+
 func (p *Program) operand(e *Expr) narrow {
 	if n := p.narrowed(e); n != nil {
 		return n
