@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"syscall"
 	"time"
@@ -83,7 +84,7 @@ const (
 	spillBudget = 16_000_000
 )
 
-// spill reports how much an AMP's own memory grows during a join of far more than its budget.
+// spill checks an AMP's own memory during a join that brings it over ten times its budget.
 func (b *bench) spill(ctx context.Context, report *report) error {
 	field := append([]contender{ampsimWith("ampsim", "--query-memory", fmt.Sprint(spillBudget))}, named(contenders, "postgresql")...)
 	return b.withDatabases(ctx, field, func(all []database) error {
@@ -96,22 +97,32 @@ func (b *bench) spill(ctx context.Context, report *report) error {
 		if err != nil {
 			return err
 		}
-		idle, peak, done := largest(a.cluster.amps, "RssAnon"), int64(0), make(chan struct{})
-		var got answer
+		// A scan fills the AMPs' caches, which belong to no statement.
+		scan, _, err := a.peakDuring(ctx, "SELECT COUNT(*) FROM lineitem")
 		began := time.Now()
-		go func() {
-			defer close(done)
-			got, err = ask(ctx, a, spillQuery)
-		}()
-		for running := true; running; peak = max(peak, largest(a.cluster.amps, "RssAnon")) {
-			select {
-			case <-time.After(sampleInterval):
-			case <-done:
-				running = false
-			}
+		join, got, joinErr := a.peakDuring(ctx, spillQuery)
+		fmt.Fprintf(report.out, "| a plain scan | ampsim | | | | | %s | |\n", megabytes(scan))
+		fmt.Fprintf(report.out, "| a join under a budget of %s MB | ampsim | %s | | | | %s | |\n", megabytes(spillBudget), seconds(time.Since(began)), megabytes(join))
+		if err = cmp.Or(err, joinErr, got.differsFrom(want)); err == nil && join-scan > spillBudget {
+			err = errors.New("the join took more memory than its budget")
 		}
-		fmt.Fprintf(report.out, "| a join under a budget of %s MB: growth of an AMP | ampsim | %s | | | | %s | |\n",
-			megabytes(spillBudget), seconds(time.Since(began)), megabytes(peak-idle))
-		return cmp.Or(err, got.differsFrom(want))
+		return err
 	})
+}
+
+// peakDuring returns the most anonymous memory that an AMP had during a query.
+func (a *ampsim) peakDuring(ctx context.Context, sql string) (peak int64, rows answer, err error) {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		rows, err = ask(ctx, a, sql)
+	}()
+	for {
+		select {
+		case <-time.After(sampleInterval):
+			peak = max(peak, largest(a.cluster.amps, "RssAnon"))
+		case <-done:
+			return peak, rows, err
+		}
+	}
 }

@@ -15,7 +15,7 @@ import (
 // finding one row, which rises. BenchmarkLayout measures both.
 const blockSize = 4 << 10
 
-// readSize is how much of a large change is read from disk at once. It weighs the same costs.
+// readSize is how much is read from disk at once. It weighs the same costs.
 const readSize = 16 << 10
 
 // Change is one transaction's writes on their way to being staged. It ends with Stage, or else with Abandon.

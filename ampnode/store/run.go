@@ -84,9 +84,7 @@ func (r *run) ensureFile() error {
 
 func (s *Store) newSSTable(file objstorage.Writable) *sstable.Writer {
 	// Not the lowest level, for which Pebble writes deletions as obsolete, and then hides them.
-	options := s.options.MakeWriterOptions(0, s.db.TableFormat())
-	options.BlockSize = readSize
-	return sstable.NewWriter(file, options)
+	return sstable.NewWriter(file, s.options.MakeWriterOptions(0, s.db.TableFormat()))
 }
 
 // endFile ends the stretch before a key. A deletion does not touch the keys that are ingested with it.

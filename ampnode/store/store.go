@@ -38,6 +38,7 @@ func Open(d *disk.Disk) (*Store, error) {
 	options := &pebble.Options{FS: d.FS, FlushDelayDeleteRange: 10 * time.Second}
 	// Compressed rows take a third longer to scan.
 	options.ApplyCompressionSettings(func() pebble.DBCompressionSettings { return pebble.DBCompressionNone })
+	options.Levels[0].BlockSize = readSize // the other levels follow
 	options.EnsureDefaults()
 	db, err := kv.Open(d.Path(tablesDir), options)
 	if err != nil {

@@ -58,6 +58,13 @@ func NewBuckets(space Space, allowance *Allowance, count int) *Buckets {
 	}
 }
 
+// NewFileBuckets returns lists that are sure not to fit. All their memory serves to write large chunks.
+func NewFileBuckets(space Space, count int) *Buckets {
+	b := NewBuckets(space, nil, count)
+	b.chunkSize, b.space.Budget = min(2*b.chunkSize, maxChunk), 0
+	return b
+}
+
 // Add copies a row to the end of a list.
 func (b *Buckets) Add(to int, r row.Row) error {
 	k := &b.buckets[to]
@@ -110,6 +117,9 @@ func (b *Buckets) Seal() (err error) {
 	for i := range b.buckets {
 		if k := &b.buckets[i]; len(k.open) > 0 {
 			err = cmp.Or(err, b.endChunk(k))
+		}
+		if b.file != nil {
+			b.buckets[i].open = nil
 		}
 	}
 	return err

@@ -136,13 +136,13 @@ func (p *Planner) join(j join, leftFlow, rightFlow *flow, on []*expr.Expr, need 
 	}
 	node := &step.Join{
 		Kind: j.kind, Left: p.keys(left.flow, left.keys), Right: p.keys(right.flow, right.keys),
-		Guard: placed(expr.And(guard...), both), Residual: placed(expr.And(residual...), both),
+		Guard: placed(expr.And(guard...), both), Residual: placed(expr.And(residual...), both), Merge: p.merged(j.kind, left, right),
 	}
 	for i := range node.Left {
 		exactCase := node.Left[i].Type.CaseSpecific || node.Right[i].Type.CaseSpecific
 		node.Left[i].Type.CaseSpecific, node.Right[i].Type.CaseSpecific = exactCase, exactCase
 	}
-	f := &flow{rows: rows, placement: at, story: slices.Concat(left.story, right.story, []string{p.joinWords(j.kind, left.keys)})}
+	f := &flow{rows: rows, placement: at, story: slices.Concat(left.story, right.story, []string{p.joinWords(node, left.keys)})}
 	for i, id := range both {
 		if id >= 0 && need.Has(id) {
 			node.Keep, f.columns = append(node.Keep, i), append(f.columns, id)
@@ -156,15 +156,17 @@ func (p *Planner) join(j join, leftFlow, rightFlow *flow, on []*expr.Expr, need 
 	return f
 }
 
-func (p *Planner) joinWords(kind step.JoinKind, keys []ID) string {
+func (p *Planner) joinWords(j *step.Join, keys []ID) string {
 	method := "a product join"
-	if len(keys) > 0 {
+	if j.Merge != nil {
+		method = "a merge join on " + p.names(keys)
+	} else if len(keys) > 0 {
 		method = "a hash join on " + p.names(keys)
 	}
 	return fmt.Sprintf([]string{
 		step.Inner: "join the two by %s", step.Left: "left outer join the two by %s", step.Full: "full outer join the two by %s",
 		step.Mark: "test for a match by %s", step.Single: "look up the one match by %s",
-	}[kind], method)
+	}[j.Kind], method)
 }
 
 // joinedRows guesses the size of an inner join. Keys take no more values than the smaller of their tables has rows.

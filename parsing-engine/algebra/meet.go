@@ -9,11 +9,16 @@ import (
 	"ampsim/parsing-engine/step"
 )
 
+// counterparts returns the other side's keys that equal some of this one's.
+func (s side) counterparts(keys []ID, other side) []ID {
+	return mapped(keys, func(id ID) ID { return other.keys[slices.Index(s.keys, id)] })
+}
+
 // matching returns, for each list of columns by which a side is hashed, the other side's keys that equal them.
 func (s side) matching(other side) (lists [][]ID) {
 	for _, list := range s.hashedBy {
 		if SetOf(list...).Within(SetOf(s.keys...)) {
-			lists = append(lists, mapped(list, func(id ID) ID { return other.keys[slices.Index(s.keys, id)] }))
+			lists = append(lists, s.counterparts(list, other))
 		}
 	}
 	return lists
@@ -64,6 +69,19 @@ func (p *Planner) meet(kind step.JoinKind, left, right *side) placement {
 	return at
 }
 
+// merged returns nil unless both sides are scans that their keys put in the same order.
+func (p *Planner) merged(kind step.JoinKind, left, right side) *step.Merge {
+	for _, s := range []side{left, right} {
+		if s.scan == nil || s.scan.table.Partitioning != nil || !SetOf(s.scan.index...).Within(SetOf(s.keys...)) {
+			return nil
+		}
+	}
+	if kind == step.Full || !right.scan.table.Unique || !slices.Equal(right.counterparts(right.scan.index, left), left.scan.index) {
+		return nil
+	}
+	return &step.Merge{Left: p.keys(left.flow, left.scan.index), Right: p.keys(right.flow, right.scan.index)}
+}
+
 // copyCost weighs a duplicated row against a redistributed one: it also makes each AMP's hash table larger.
 const copyCost = 2
 
@@ -76,7 +94,7 @@ func (p *Planner) lead(few, table *side) bool {
 	if scan == nil || few.rows*lookupCost > scan.rows || !SetOf(scan.index...).Within(SetOf(table.keys...)) {
 		return false
 	}
-	keys := mapped(scan.index, func(id ID) ID { return few.keys[slices.Index(table.keys, id)] })
+	keys := table.counterparts(scan.index, *few)
 	if !few.isHashedBy(keys) && p.HashMap.AMPs > 1 {
 		return false
 	}
@@ -84,6 +102,6 @@ func (p *Planner) lead(few, table *side) bool {
 		few.flow = p.keep(few.flow)
 	}
 	scan.node.Inputs, scan.node.Scan.Keys = []*step.Node{few.confined()}, p.keys(few.flow, keys)
-	table.story[0] = fmt.Sprintf("read %s by its primary index, just for those rows", scan.name)
+	table.story[0] = fmt.Sprintf("read %s by its primary index, just for those rows", scan.table.Name)
 	return true
 }

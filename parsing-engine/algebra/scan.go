@@ -42,7 +42,7 @@ type seekable struct {
 	node  *step.Node
 	index []ID
 	rows  float64
-	name  catalog.Name
+	table *catalog.Table
 }
 
 // unknownRows stands for a table's size where nothing depends on it.
@@ -87,7 +87,7 @@ func (t Table) lower(p *Planner, need Set, filters []*expr.Expr) *flow {
 			}
 		}
 		if f.story = []string{fmt.Sprintf("scan %s%s", t.Name, words)}; !t.NoPI() {
-			f.scan = &seekable{f.node, primary, f.rows, t.Name}
+			f.scan = &seekable{f.node, primary, f.rows, t.Table}
 		}
 	}
 	if f.hashedBy = [][]ID{{t.Address}}; !t.NoPI() {

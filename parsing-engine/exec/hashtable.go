@@ -29,7 +29,14 @@ const maxHashTable = 1 << 31
 type entry uint32
 
 func (t *hashTable) reset() {
-	t.slots, t.arena, t.taken = make([]uint64, 64), append(t.arena[:0], 0), 0
+	t.slots = make([]uint64, 64)
+	t.empty()
+}
+
+// empty is reset for a table that will be as large again.
+func (t *hashTable) empty() {
+	clear(t.slots)
+	t.arena, t.taken = append(t.arena[:0], 0), 0
 }
 
 func (t *hashTable) size() int { return len(t.arena) + 8*len(t.slots) }

@@ -43,6 +43,9 @@ func (x *Run) join(n *step.Node, left, right source) source {
 	return func(out sink) error {
 		j.out = out
 		defer func() { j.table = hashTable{} }()
+		if j.Merge != nil {
+			return j.merge(left, right)
+		}
 		return j.run(left, right)
 	}
 }
@@ -66,7 +69,7 @@ func (j *join) run(left, right source) (err error) {
 		if j.table.add(uint32(hash), key, cells); !j.full() {
 			return nil
 		}
-		rights = spill.NewBuckets(j.Space.Share(8), nil, partitions)
+		rights = spill.NewFileBuckets(j.Space, partitions)
 		return j.evict(rights)
 	})
 	if rights != nil {
@@ -76,9 +79,9 @@ func (j *join) run(left, right source) (err error) {
 	case err != nil, rights == nil && j.table.taken == 0 && j.Kind == step.Inner:
 		return err
 	case rights == nil:
-		return j.pass(left, nil, true)
+		return j.pass(j.lookingAhead(left, j.leftKeys, j.leftWidth), nil, true)
 	}
-	lefts := spill.NewBuckets(j.Space.Share(8), nil, partitions)
+	lefts := spill.NewFileBuckets(j.Space, partitions)
 	defer func() { err = cmp.Or(err, lefts.Close()) }()
 	err = cmp.Or(rights.Seal(), left(func(cells row.Cells) error {
 		key, _ := j.leftKeys.Key(cells)
@@ -91,7 +94,10 @@ func (j *join) run(left, right source) (err error) {
 }
 
 func (j *join) evict(to *spill.Buckets) error {
-	defer j.table.reset()
+	defer func() {
+		j.table = hashTable{} // the partitions need its memory
+		j.table.reset()
+	}()
 	key := make(row.Cells, len(j.Right))
 	for _, cells := range j.table.all {
 		key.Fill(cells)
@@ -103,7 +109,7 @@ func (j *join) evict(to *spill.Buckets) error {
 }
 
 func (j *join) joinPart(lefts, rights *spill.Buckets, part int) error {
-	left := func(out sink) error { return lefts.Batches(part, j.batches(j.leftWidth, out)) }
+	left := j.lookingAhead(func(out sink) error { return lefts.Batches(part, j.batches(j.leftWidth, out)) }, j.leftKeys, j.leftWidth)
 	var matched bits
 	err := rights.Each(part, func(r row.Row) (err error) {
 		if j.full() {
@@ -125,7 +131,7 @@ func (j *join) joinPart(lefts, rights *spill.Buckets, part int) error {
 func (j *join) pass(left source, matched *bits, last bool) error {
 	defer func() { j.table.reset(); j.used = nil }()
 	number := -1
-	err := j.lookingAhead(left, j.leftKeys, j.leftWidth)(func(cells row.Cells) error {
+	err := left(func(cells row.Cells) error {
 		number++
 		found, err := j.probe(cells, matched != nil && matched.has(number))
 		switch {

@@ -63,6 +63,14 @@ type Join struct {
 	Residual *expr.Expr `msgpack:"residual,omitempty"`
 	// Keep picks the cells to give, from the left's, the right's and the mark.
 	Keep []int `msgpack:"keep"`
+	// Merge, if set, lets it hold just a stretch of the right input at a time. A Full join has none.
+	Merge *Merge `msgpack:"merge,omitempty"`
+}
+
+// Merge is the keys by whose row hash both inputs of a join are ordered. Few right rows share a hash.
+type Merge struct {
+	Left  []rowhash.Column `msgpack:"left"`
+	Right []rowhash.Column `msgpack:"right"`
 }
 
 // Group makes rows of keys and aggregates.
