@@ -39,8 +39,9 @@ type Config struct {
 
 const spillDir = "spill"
 
-// memoryShares splits a statement's memory between its spools and its operators, and leaves as much again for garbage.
-const memoryShares = 4
+// memoryShares splits a statement's memory into one share for its spools and one for its operators. Garbage takes
+// as much again, and the rest is for buffers and the allocator.
+const memoryShares = 6
 
 type node struct {
 	number   int

@@ -81,12 +81,12 @@ const (
 	// spillQuery needs the text of both sides.
 	spillQuery = `SELECT COUNT(*), SUM(CHARACTER_LENGTH(a.l_comment || a.l_shipinstruct || a.l_shipmode || b.l_comment || b.l_shipinstruct || b.l_shipmode))
 		FROM lineitem a JOIN lineitem b ON a.l_orderkey + 1 = b.l_orderkey AND a.l_linenumber = b.l_linenumber`
-	spillBudget = 16_000_000
+	spillBudget = 24_000_000
 )
 
 // spill checks an AMP's own memory during a join that brings it over ten times its budget.
 func (b *bench) spill(ctx context.Context, report *report) error {
-	field := append([]contender{ampsimWith("ampsim", "--query-memory", fmt.Sprint(spillBudget))}, named(contenders, "postgresql")...)
+	field := append([]contender{ampsimWith("ampsim", "--amps", "2", "--query-memory", fmt.Sprint(spillBudget))}, named(contenders, "postgresql")...)
 	return b.withDatabases(ctx, field, func(all []database) error {
 		a := all[0].(*ampsim)
 		// The restart gives back the memory that the load took.

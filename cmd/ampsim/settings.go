@@ -75,7 +75,7 @@ func newSettings() *settings {
 	f.Var(parsed(&s.publish, "", listenAddress), "publish", "a `host:port` at which pe0 also serves clients from beyond this machine or container")
 	f.Var(parsed(&s.ampSpeed, "0", size), "amp-speed", "the `size` that each AMP's simulated disk writes in a second, such as 4MB; 0 for no limit")
 	f.Var(parsed(&s.diskReserve, "256MB", size), "disk-reserve", "the free `size` below which an AMP takes no more rows")
-	f.Var(parsed(&s.queryMemory, "192MB", size), "query-memory", "the `size` that one statement may hold in memory on each AMP, past which it spills to disk")
+	f.Var(parsed(&s.queryMemory, "256MB", size), "query-memory", "the `size` that one statement may hold in memory on each AMP, past which it spills to disk")
 	f.BoolVar(&s.strict, "strict", false, "refuse unknown users and databases, and do not make them on the spot")
 	f.Var(parsed(&s.centuryBreak, "0", between(0, 100)), "century-break", "two-digit years below this `number` are 20yy, the rest 19yy")
 	f.Var(parsed(&s.latin, "unicode", either("unicode", "latin")), "default-charset", "the character `set` of columns that name none: unicode or latin")

@@ -1,6 +1,7 @@
 package input
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -62,6 +63,9 @@ func ReadScript(ctx context.Context, r io.Reader, in encoding.Encoding) (string,
 	text, err := await(ctx, func() ([]byte, error) { return io.ReadAll(io.LimitReader(decoded, scan.MaxSize+1)) })
 	if err != nil {
 		return "", unreadable("the script", err)
+	}
+	if !bytes.Contains(text, []byte("\n")) { // its first comment or command would swallow the rest
+		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
 	}
 	return string(text), nil
 }
