@@ -147,7 +147,8 @@ func (p parser) like(left Expr) Expr {
 	}
 }
 
-func (p parser) value() Expr { return p.series(Concat, p.sum) }
+// value gives a conversion at its end to the whole of it, as in `a || b (TITLE ”)`.
+func (p parser) value() Expr { return p.converted(p.series(Concat, p.sum)) }
 
 func (p parser) sum() Expr { return p.chain(p.product, "+", "-") }
 
@@ -174,9 +175,9 @@ func (p parser) signed() Expr {
 	sign := p.AcceptAny("-", "+")
 	switch {
 	case sign == "":
-		return p.converted(p.primary())
+		return p.operand(p.primary())
 	case p.Peek().Kind == scan.Number:
-		return p.converted(number(sign + p.Next().Text))
+		return p.operand(number(sign + p.Next().Text))
 	}
 	p.Enter()
 	defer p.Leave()
@@ -186,11 +187,23 @@ func (p parser) signed() Expr {
 	return operation(Negate, p.signed())
 }
 
-// converted reads any interval's fields and `(type, attributes)` after e.
-func (p parser) converted(e Expr) Expr {
+var valueOperators = []string{"||", "+", "-", "*", "/", "MOD", "**"}
+
+// operand reads any interval's fields after e, and conversions if an operator follows them.
+func (p parser) operand(e Expr) Expr {
 	if o, ok := e.(*Operation); ok && o.Op == Subtract && slices.Contains(types.UnitNames[1:], p.Peek().Keyword()) {
 		e = &Difference{o.Args[0], o.Args[1], p.intervalFields()}
 	}
+	start := p.Mark()
+	if converted := p.converted(e); converted == e || slices.ContainsFunc(valueOperators, func(op string) bool { return p.At(op) }) {
+		return converted
+	}
+	p.Reset(start)
+	return e
+}
+
+// converted reads any `(type, attributes)` after e.
+func (p parser) converted(e Expr) Expr {
 	for p.atConversion() {
 		p.Enter()
 		defer p.Leave()

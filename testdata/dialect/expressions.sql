@@ -1,6 +1,9 @@
 -- The clock stands at 2024-02-29 13:14:15.123456789 UTC.
 SEL 1 + 2 * 3, (1 + 2) * 3, 7 / 2, -7 / 2, -7 MOD 3, 7.0 / 2, 10 - 2 - 3, - (2 - 5), ABS(-1.50)
 = 7,9,3,-3,-1,3.5,5,3,1.50
+-- A conversion at the end is of the whole expression.
+SEL 10 / 4 (DEC(3,1)), 10 / (4 (DEC(3,1))), 10 (DEC(3,1)) / 4, 'ab' || 'cd' (CHAR(3)), 1 + 1 (NAMED two), two * 2
+= 2.0,2.5,2.5,abc,2,4
 SEL 1 + NULL, NULL, 'a' || NULL, COALESCE(NULL, 2, 1.5), NULLIF(1, 1.0), NULLIF(1, 2)
 = ?,?,?,2.0,?,1
 SEL ZEROIFNULL(NULL), NULLIFZERO(0.0), CAST('2' + 1 AS INT), CAST(2.9 AS INT), 2.5 (DEC(1))
