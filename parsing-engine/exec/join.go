@@ -190,9 +190,7 @@ var marked, unmarked = []byte{1}, []byte{0}
 
 // probe gives a left row's matches, and reports whether it has had any.
 func (j *join) probe(cells row.Cells, found bool) (bool, error) {
-	for i := range cells { // quicker than copy, for so few
-		j.both[i] = cells[i]
-	}
+	copy(j.both, cells)
 	j.program.Bind(j.both)
 	key, hasNull := j.leftKeys.Key(cells)
 	if hasNull || !j.guard() {
