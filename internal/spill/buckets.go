@@ -3,8 +3,10 @@ package spill
 import (
 	"cmp"
 	"errors"
+	"io/fs"
 	"slices"
 	"sort"
+	"sync"
 	"sync/atomic"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
@@ -29,6 +31,8 @@ type Buckets struct {
 	path    string
 	file    vfs.File
 	written int64
+	// closing keeps the file open during a read.
+	closing sync.RWMutex
 }
 
 type bucket struct {
@@ -133,6 +137,11 @@ func (b *Buckets) load(c *chunk, buffer *row.Batch) (row.Batch, error) {
 		return c.rows, nil
 	}
 	*buffer = slices.Grow((*buffer)[:0], c.size)[:c.size]
+	b.closing.RLock()
+	defer b.closing.RUnlock()
+	if b.file == nil {
+		return nil, fs.ErrClosed
+	}
 	if _, err := b.file.ReadAt(*buffer, c.offset); err != nil || xxh3.Hash(*buffer) != c.sum {
 		return nil, dberr.New(dberr.Internal, "%s cannot be read back as it was written.", b.path).WithWayOut("Check the disk, and run this again.")
 	}
@@ -189,10 +198,14 @@ func (f *Finger) Reset() { f.rows = f.rows[:0] }
 
 // Close frees the memory and the file. A reader that is still at work gets an error or the right rows.
 func (b *Buckets) Close() error {
-	if b.allowance.used.Add(-b.held); b.file == nil {
+	b.closing.Lock()
+	defer b.closing.Unlock()
+	b.allowance.used.Add(-b.held)
+	file := b.file
+	if b.held, b.file = 0, nil; file == nil {
 		return nil
 	}
-	return errors.Join(b.file.Close(), b.space.FS.Remove(b.path))
+	return errors.Join(file.Close(), b.space.FS.Remove(b.path))
 }
 
 // Empty makes the buckets as new. It takes the place of Close, and nobody may be reading.
@@ -201,6 +214,6 @@ func (b *Buckets) Empty() error {
 	for i, k := range b.buckets {
 		b.buckets[i] = bucket{chunks: k.chunks[:0], open: k.open[:0]}
 	}
-	b.held, b.file, b.written = 0, nil, 0
+	b.written = 0
 	return err
 }
