@@ -56,12 +56,20 @@ func (d *Disk) Sweep(dir string, doomed func(name string) bool) error {
 	names, err := d.FS.List(d.Path(dir))
 	for _, name := range names {
 		if doomed(name) {
-			if failure := d.FS.RemoveAll(d.Path(dir, name)); !errors.Is(failure, fs.ErrNotExist) {
+			if failure := d.remove(d.Path(dir, name)); !errors.Is(failure, fs.ErrNotExist) {
 				err = errors.Join(err, failure)
 			}
 		}
 	}
 	return err
+}
+
+// remove does not wait for the file's blocks to be freed, which happens when it is last closed.
+func (d *Disk) remove(path string) error {
+	if file, err := d.FS.Open(path); err == nil {
+		defer func() { go file.Close() }()
+	}
+	return d.FS.RemoveAll(path)
 }
 
 // Charge takes as long as the simulated disk would to write so many bytes. An idle disk earns no burst.

@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/cockroachdb/pebble/v2"
+	"golang.org/x/sync/errgroup"
 
 	"ampsim/internal/catalog"
 	"ampsim/internal/row"
@@ -20,9 +21,11 @@ const readSize = 16 << 10
 
 // Change is one transaction's writes on their way to being staged. It ends with Stage, or else with Abandon.
 type Change struct {
-	ctx   context.Context
-	store *Store
-	txn   string
+	// closing syncs each file while the next is written.
+	closing errgroup.Group
+	ctx     context.Context
+	store   *Store
+	txn     string
 
 	parts []*Part
 	stage stage
@@ -32,7 +35,9 @@ type Change struct {
 
 // Begin starts a change. txn names it, in keys and in file names.
 func (s *Store) Begin(ctx context.Context, txn string) *Change {
-	return &Change{ctx: ctx, store: s, txn: txn}
+	c := &Change{ctx: ctx, store: s, txn: txn}
+	c.closing.SetLimit(2)
+	return c
 }
 
 // Part is what a Change does to one slice.
@@ -140,11 +145,12 @@ func (c *Change) Stage() error {
 	return c.store.save(stageKey(c.txn), c.stage)
 }
 
-func (c *Change) finishFiles(runs []*run) error {
-	for _, r := range runs {
-		if err := r.finish(); err != nil {
-			return err
-		}
+func (c *Change) finishFiles(runs []*run) (err error) {
+	for i := 0; i < len(runs) && err == nil; i++ {
+		err = runs[i].finish()
+	}
+	if err := cmp.Or(err, c.closing.Wait()); err != nil {
+		return err
 	}
 	return c.store.disk.SyncDir(stagedDir)
 }
@@ -167,5 +173,6 @@ func (c *Change) Abandon() error {
 		p.blocks.abandon()
 		p.rows.abandon()
 	}
+	_ = c.closing.Wait() // the files are given up
 	return c.store.removeFiles(c.stage.Files)
 }

@@ -96,7 +96,8 @@ func (r *run) endFile(before []byte) (err error) {
 		err, r.clearFrom = r.file.DeleteRange(r.clearFrom, before), before
 	}
 	if r.file != nil {
-		err, r.file, r.written = cmp.Or(err, r.file.Close()), nil, 0
+		r.change.closing.Go(r.file.Close)
+		r.file, r.written = nil, 0
 	}
 	return err
 }
