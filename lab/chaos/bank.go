@@ -128,6 +128,14 @@ func (b *bank) transfer(ctx context.Context, s *session.Session, random *rand.Ra
 	return b.record("transfer "+t.Row(), err)
 }
 
+func (b *bank) lastWord(ctx context.Context, owner *session.Session) error {
+	for random := b.run.newRandom(1); ; {
+		if err := b.transfer(ctx, owner, random); outcomeOf(err) != oracle.Refused {
+			return err
+		}
+	}
+}
+
 // violate goes on from a transfer to one that a constraint must refuse, which undoes both.
 func violate(ctx context.Context, s *session.Session, begun string, t oracle.Transfer, random *rand.Rand) error {
 	want := dberr.DuplicateIndexKey

@@ -203,3 +203,5 @@ func (l *loads) check(ctx context.Context, owner *session.Session) error {
 	}
 	return nil
 }
+
+func (*loads) lastWord(context.Context, *session.Session) error { return nil }

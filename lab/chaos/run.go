@@ -34,6 +34,8 @@ type workload interface {
 	// killClient reports whether there was one to kill.
 	killClient() bool
 	check(ctx context.Context, owner *session.Session) error
+	// lastWord returns the moment that one more change is acknowledged, where one is cheap to make.
+	lastWord(ctx context.Context, owner *session.Session) error
 }
 
 // run is one seed: faults, one after another, while a workload goes on.
@@ -156,7 +158,12 @@ func (r *run) recovered(ctx context.Context) (err error) {
 
 // blackOut ends every run, to show that what was acknowledged is durable.
 func (r *run) blackOut(ctx context.Context) error {
-	r.cutPower(nil, r.nodes...)
+	if err := r.asOwner(ctx, func(owner *session.Session) error {
+		defer r.cutPower(nil, r.nodes...) // at once, before a late commit could catch up with its acknowledgement
+		return r.workload.lastWord(ctx, owner)
+	}); err != nil {
+		return err
+	}
 	r.heal()
 	if err := r.check(ctx); err != nil {
 		return fmt.Errorf("after the last power loss: %w", err)
