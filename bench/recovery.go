@@ -60,7 +60,7 @@ func (b *bench) recovery(ctx context.Context, report *report) error {
 		afterLeader = append(afterLeader, sample{wall: leaderPause})
 	}
 	row := func(title string, samples []sample) {
-		report.contest(title, []*result{{contender: contender{name: "ampsim"}, samples: samples}})
+		report.contest(title, []*result{{name: "ampsim", samples: samples}})
 	}
 	row("killed AMP returns → load moving again", afterAMP)
 	row("work redone after an AMP is killed", redone)

@@ -115,7 +115,7 @@ func TestShuffledHasTheSortedRows(t *testing.T) {
 }
 
 func TestVerify(t *testing.T) {
-	in := &Input{Shape: Shape{Columns: narrow}, want: Checksum{1, 2, 3, 4}}
+	in := &Input{Columns: narrow, want: Checksum{1, 2, 3, 4}}
 	for output, good := range map[string]bool{
 		"1,2,3,4\n": true, "n,x,y,z\n1,2,3,4\n": true,
 		"2,2,3,4\n": false, "1,2,3,5\n": false, "1,2,3\n": false, "": false,
