@@ -21,9 +21,10 @@ func (s Statement) Postgres() string { return fork.ReplaceAllString(string(s), "
 
 const columns = "k INTEGER NOT NULL, a INTEGER, b SMALLINT, d DECIMAL(7,2), s VARCHAR(6), dt DATE"
 
-// Schema gives the tables the same columns, and each its own way to place and find rows.
+// Schema gives the tables the same columns, and each its own way to place and find rows. None is a SET
+// table, whose INSERT … SELECT passes over a repeated row that PostgreSQL refuses.
 const Schema Statement = `
-CREATE TABLE t0 (` + columns + `«¦, UNIQUE (k) DEFERRABLE») «UNIQUE PRIMARY INDEX (k), INDEX (s)¦»;
+CREATE «MULTISET¦» TABLE t0 (` + columns + `«¦, UNIQUE (k) DEFERRABLE») «UNIQUE PRIMARY INDEX (k), INDEX (s)¦»;
 CREATE «MULTISET¦» TABLE t1«, FALLBACK¦» (` + columns + `) «PRIMARY INDEX (a), INDEX (b)¦»;
 CREATE «MULTISET¦» TABLE t2 (` + columns + `«¦, UNIQUE (k) DEFERRABLE») «NO PRIMARY INDEX, UNIQUE INDEX (k)¦»;
 CREATE «MULTISET¦» TABLE t3 (` + columns + `) «PRIMARY INDEX (k) PARTITION BY RANGE_N (a BETWEEN 0 AND 8 EACH 3, NO RANGE, UNKNOWN)¦»`
